@@ -1,0 +1,45 @@
+"""Tasks, and the worlds that they are played in. Importing this package compiles nothing."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from worlds.tasks import VIDEO_SIZE, playable_task
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from worlds.voxel.env import VoxelEnv
+
+
+def make(task: str, frame_size: tuple[int, int] = VIDEO_SIZE) -> "VoxelEnv":
+    """A Gymnasium environment of the voxel world. `frame_size` is (width, height)."""
+    from worlds.voxel.env import VoxelEnv
+
+    return VoxelEnv(playable_task(task, "voxel"), frame_size)
+
+
+def replay(
+    task: str,
+    seed: int,
+    actions: "np.ndarray",
+    frame_size: tuple[int, int] = VIDEO_SIZE,
+    only: "np.ndarray | None" = None,
+) -> Iterator["np.ndarray"]:
+    """The frames that these actions were taken on, or those of the steps in `only`.
+
+    Every frame is drawn into the same buffer, so copy any that must outlive the next.
+    """
+    import numpy as np
+
+    from worlds.actions import Action
+    from worlds.voxel.game import Game
+    from worlds.voxel.world import Camera
+
+    world, camera = Game(playable_task(task, "voxel"), seed).world, Camera(frame_size)
+    frame = np.empty(camera.shape, np.uint8)
+    wanted = range(len(actions)) if only is None else set(only.tolist())
+    for step, action in enumerate(actions.tolist()):
+        if step in wanted:
+            camera.render(world, frame)
+            yield frame
+        world.step(Action(*action))

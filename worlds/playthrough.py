@@ -12,6 +12,7 @@ TIE_MARGIN = 0.1
 class Ending(StrEnum):
     FINISHED = "finished"  # the player pressed ESC
     TIME_LIMIT = "time_limit"
+    DEATH = "death"
 
 
 @dataclass(frozen=True)

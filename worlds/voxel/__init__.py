@@ -1,0 +1,1 @@
+"""The built-in block world: deterministic from its seed and the actions taken."""

@@ -1,0 +1,1 @@
+"""Each task's rubric, computed from the voxel world's state."""

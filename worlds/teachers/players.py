@@ -1,0 +1,55 @@
+"""The scripted players by name, and how one of them plays a game through."""
+
+from typing import Protocol
+
+import numpy as np
+
+from worlds.actions import BIT, Action
+from worlds.playthrough import OptionSpan, Playthrough
+from worlds.teachers.find_cave import FindCaveTeacher, Style
+from worlds.voxel.game import Game
+
+_RANDOM_KEYS = np.array([bit for key, bit in BIT.items() if key not in ("ESC", "inventory")])
+
+
+class Script(Protocol):
+    option: str  # what it was doing in its last action
+
+    def act(self) -> Action: ...
+
+
+class RandomPlayer:
+    """Holds random keys for a moment at a time, and stops at a random step."""
+
+    option = "random"
+
+    def __init__(self, max_steps: int, rng: np.random.Generator) -> None:
+        self._rng, self._stop_chance = rng, 2 / max_steps
+        self._action = Action()
+
+    def act(self) -> Action:
+        rng = self._rng
+        if rng.random() < self._stop_chance:
+            return Action(BIT["ESC"])
+        if rng.random() < 0.2:
+            keys = _RANDOM_KEYS[rng.random(len(_RANDOM_KEYS)) < 0.3].sum()
+            self._action = Action(int(keys), *rng.normal(0, (1.5, 4)).tolist())
+        return self._action
+
+
+def script_for(name: str, game: Game, *, best: bool = False) -> Script:
+    """`random`, or the task's `teacher`: at its best, or in a style drawn from the seed."""
+    rng = np.random.default_rng([game.seed, 1])
+    if name == "random":
+        return RandomPlayer(game.task.max_steps, rng)
+    return FindCaveTeacher(game.world, Style() if best else Style.varied(rng), rng)
+
+
+def play_script(game: Game, script: Script) -> Playthrough:
+    options: list[OptionSpan] = []
+    while not game.ending:
+        action = script.act()
+        if not options or options[-1].option != script.option:
+            options.append(OptionSpan(game.steps, script.option))
+        game.step(action)
+    return game.playthrough(options)

@@ -1,0 +1,34 @@
+"""How the world's kernels are compiled, and where the result is kept."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# numba checks only a kernel's own file, and would serve stale code after a change to a table or a
+# function that the kernel uses. So the cache folder is named after all of the world's source.
+_SOURCE = b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
+_CACHE = platformdirs.user_cache_path("basalt-arena") / hashlib.sha256(_SOURCE).hexdigest()[:16]
+
+
+def kernel(function: Function) -> Function:
+    """Compile without the GIL, so that heartbeats and other worlds go on beside it.
+
+    No fast math: the same seed and actions must give the same frames on every processor.
+    """
+    elsewhere, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
+    try:
+        return cast(Function, numba.njit(function, cache=True, nogil=True, error_model="numpy"))
+    finally:
+        numba.config.CACHE_DIR = elsewhere
+
+
+def inline(function: Function) -> Function:
+    """A small function that only kernels call."""
+    options = {"forceinline": True, "no_cpython_wrapper": True, "error_model": "numpy"}
+    return cast(Function, numba.njit(function, **options))
