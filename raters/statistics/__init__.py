@@ -1,0 +1,1 @@
+"""The statistics of ranking, as pure functions of arrays. Nothing here knows about Django."""
