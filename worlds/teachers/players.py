@@ -1,5 +1,6 @@
 """The scripted players by name, and how one of them plays a game through."""
 
+from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
@@ -45,11 +46,15 @@ def script_for(name: str, game: Game, *, best: bool = False) -> Script:
     return FindCaveTeacher(game.world, Style() if best else Style.varied(rng), rng)
 
 
-def play_script(game: Game, script: Script) -> Playthrough:
+def play_script(
+    game: Game, script: Script, before_step: Callable[[Game], None] | None = None
+) -> Playthrough:
     options: list[OptionSpan] = []
     while not game.ending:
         action = script.act()
         if not options or options[-1].option != script.option:
             options.append(OptionSpan(game.steps, script.option))
+        if before_step:
+            before_step(game)
         game.step(action)
     return game.playthrough(options)

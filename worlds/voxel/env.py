@@ -28,13 +28,17 @@ class VoxelEnv(gymnasium.Env[Observation, dict[str, Any]]):
         self._game: Game | None = None
         camera = spaces.Box(-MAX_TURN, MAX_TURN, (2,), np.float32)
         self.action_space = spaces.Dict({"camera": camera, **{k: spaces.Discrete(2) for k in KEYS}})
-        self.observation_space = spaces.Dict({"pov": spaces.Box(0, 255, self._camera.shape, np.uint8)})
+        self.observation_space = spaces.Dict(
+            {"pov": spaces.Box(0, 255, self._camera.shape, np.uint8)}
+        )
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        self._game = Game(self._task, int(self.np_random.integers(MAX_SEED)) if seed is None else seed)
+        self._game = Game(
+            self._task, int(self.np_random.integers(MAX_SEED)) if seed is None else seed
+        )
         return {"pov": self.render()}, {}
 
     def step(self, action: dict[str, Any]) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
@@ -42,7 +46,9 @@ class VoxelEnv(gymnasium.Env[Observation, dict[str, Any]]):
         if game is None or game.ending:
             raise gymnasium.error.ResetNeeded("No episode is under way. Call reset() first.")
         game.step(from_minerl(action))
-        info = {"ending": game.ending, "verdict": game.playthrough([]).verdict} if game.ending else {}
+        info = (
+            {"ending": game.ending, "verdict": game.playthrough([]).verdict} if game.ending else {}
+        )
         truncated = game.ending == Ending.TIME_LIMIT
         return {"pov": self.render()}, 0.0, bool(info) and not truncated, truncated, info
 

@@ -33,4 +33,6 @@ class Game:
     def playthrough(self, options: list[OptionSpan]) -> Playthrough:
         assert self.ending is not None
         actions = self._actions[: self.steps].copy()
-        return Playthrough(self.seed, actions, options, self.ending, self._judge.verdict(self.ending))
+        return Playthrough(
+            self.seed, actions, options, self.ending, self._judge.verdict(self.ending)
+        )

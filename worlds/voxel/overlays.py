@@ -26,7 +26,9 @@ def overlay(picture: Image.Image, size: tuple[int, int]) -> Overlay:
 def lay_over(pixels: np.ndarray, picture: Overlay, brightness: float) -> None:
     for index in range(len(picture.spots)):
         spot, colour = picture.spots[index], picture.colours[index]
-        pixels[spot] = mixed(pixels[spot], scaled(colour, int(256 * brightness)), (colour >> 24) + 1)
+        pixels[spot] = mixed(
+            pixels[spot], scaled(colour, int(256 * brightness)), (colour >> 24) + 1
+        )
 
 
 @kernel

@@ -99,7 +99,10 @@ def draw_quad(canvas: Canvas, p: Vector, u: Vector, v: Vector, paint: Paint) -> 
     height, width = pixels.shape
     mid_x, mid_y = (width - 1) / 2, (height - 1) / 2
     left, right, top, bottom = _extent(p, u, v)
-    first_row, last_row = max(math.ceil(top + mid_y), 0), min(math.floor(bottom + mid_y), height - 1)
+    first_row, last_row = (
+        max(math.ceil(top + mid_y), 0),
+        min(math.floor(bottom + mid_y), height - 1),
+    )
     if first_row > last_row or math.ceil(left + mid_x) > right + mid_x:
         return
     volume = dot(p, _cross(u, v, 1.0))
@@ -107,7 +110,11 @@ def draw_quad(canvas: Canvas, p: Vector, u: Vector, v: Vector, paint: Paint) -> 
         return
 
     # Dotted with a pixel's ray, these give 1 / z, u / z and v / z.
-    near, along_u, along_v = _cross(u, v, 1 / volume), _cross(v, p, 1 / volume), _cross(p, u, 1 / volume)
+    near, along_u, along_v = (
+        _cross(u, v, 1 / volume),
+        _cross(v, p, 1 / volume),
+        _cross(p, u, 1 / volume),
+    )
     u_low, v_low = added(along_u, near, _OVERLAP), added(along_v, near, _OVERLAP)
     u_high, v_high = added(near, along_u, _OVERLAP - 1), added(near, along_v, _OVERLAP - 1)
 

@@ -135,7 +135,9 @@ def _draw_sky(canvas: Canvas, view: View) -> None:
         for column in range(width):
             if canvas.nearness[row, column] == 0:
                 x, _, z = added(first, right, reach * column)
-                covered = _CLOUDS[math.floor(x / _CLOUD_WIDTH) & 31, math.floor(z / _CLOUD_WIDTH) & 31]
+                covered = _CLOUDS[
+                    math.floor(x / _CLOUD_WIDTH) & 31, math.floor(z / _CLOUD_WIDTH) & 31
+                ]
                 canvas.pixels[row, column] = cloud if covered else sky
 
 

@@ -1,0 +1,44 @@
+"""The three levels as one agent, and as one safetensors file."""
+
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch import nn
+
+from agent.manifest import Manifest, read_manifest
+from agent.motor import Motor
+from agent.planner import Planner
+from agent.skills import Skills
+from worlds.errors import UserError
+
+
+class Agent(nn.Module):
+    def __init__(self, manifest: Manifest) -> None:
+        super().__init__()
+        self.manifest = manifest
+        self.planner = Planner(manifest.sizes, len(manifest.tasks), len(manifest.options))
+        self.skills = Skills(manifest.sizes, len(manifest.options))
+        self.motor = Motor(manifest.sizes)
+        self.motor.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    @classmethod
+    def load(cls, path: Path) -> "Agent":
+        agent, tensors = cls(read_manifest(path)), load_file(path)
+        try:
+            agent.load_state_dict(tensors)
+        except RuntimeError as error:
+            raise UserError("That checkpoint's tensors do not match its manifest.") from error
+        if not all(tensor.float().isfinite().all() for tensor in tensors.values()):
+            raise UserError("That checkpoint has weights that are not numbers.")
+        return agent.eval()
+
+    def save(self, path: Path) -> None:
+        tensors = {name: tensor.cpu().contiguous() for name, tensor in self.state_dict().items()}
+        save_file(tensors, path, self.manifest.metadata())
+
+    def task_index(self, task: str) -> int:
+        if task not in self.manifest.tasks:
+            known = ", ".join(self.manifest.tasks)
+            raise UserError(f"That policy has not learned {task}. It knows: {known}.")
+        return self.manifest.tasks.index(task)

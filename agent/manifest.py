@@ -1,0 +1,82 @@
+"""What a checkpoint says about itself. Reading it needs no torch and loads no weights."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from safetensors import SafetensorError, safe_open
+
+from worlds.errors import UserError
+from worlds.tasks import WORLDS
+
+STARTER = Path(__file__).with_name("starter.safetensors")
+FORMAT = "basalt-arena-agent/1"
+FINISH = "finish"  # the option that ends an episode
+HEADS = 4  # of attention
+_WIDEST = 2048
+
+
+@dataclass(frozen=True)
+class Sizes:
+    channels: tuple[int, int, int]  # of the ResNet's stages
+    features: int  # that the ResNet gives to all three levels
+    hidden: int
+    planner_width: int
+    planner_layers: int
+
+    def __post_init__(self) -> None:
+        widths = (*self.channels, self.features, self.hidden, self.planner_width)
+        if not all(type(width) is int and 0 < width <= _WIDEST for width in widths):
+            raise ValueError(f"widths must be whole numbers up to {_WIDEST}")
+        if len(self.channels) != 3 or self.planner_width % HEADS:
+            raise ValueError(f"it needs three stages and a planner width divisible by {HEADS}")
+        if type(self.planner_layers) is not int or not 0 < self.planner_layers <= 12:
+            raise ValueError("the planner has 1 to 12 layers")
+
+
+PRESETS = {
+    "tiny": Sizes((8, 8, 8), 32, 32, 16, 1),
+    "cpu": Sizes((32, 48, 64), 256, 192, 64, 2),
+    "gpu": Sizes((96, 192, 256), 768, 512, 192, 4),
+}
+
+
+@dataclass(frozen=True)
+class Manifest:
+    world: str
+    tasks: tuple[str, ...]
+    options: tuple[str, ...]
+    sizes: Sizes
+    made_by: str = ""  # the command
+
+    def __post_init__(self) -> None:
+        if self.world not in WORLDS:
+            raise ValueError(f"the world must be one of {', '.join(WORLDS)}")
+        for names in (self.tasks, self.options):
+            if not 0 < len(names) <= _WIDEST or not all(isinstance(name, str) for name in names):
+                raise ValueError("tasks and options must be lists of names")
+        if FINISH not in self.options:
+            raise ValueError(f"no option is called {FINISH}")
+
+    def metadata(self) -> dict[str, str]:
+        # One key: safetensors writes several in any order, and equal agents must be equal files.
+        return {FORMAT: json.dumps(asdict(self))}
+
+
+def read_manifest(path: Path) -> Manifest:
+    try:
+        with safe_open(path, "numpy") as file:
+            metadata = file.metadata() or {}
+    except (OSError, SafetensorError) as error:
+        raise UserError(
+            "That file is not a checkpoint: it is not in safetensors format."
+        ) from error
+    if FORMAT not in metadata:
+        raise UserError("That safetensors file is not a Basalt Arena agent: it has no manifest.")
+    try:
+        fields = json.loads(metadata[FORMAT])
+        sizes = Sizes(**fields["sizes"] | {"channels": tuple(fields["sizes"]["channels"])})
+        tasks, options = tuple(fields["tasks"]), tuple(fields["options"])
+        return Manifest(fields["world"], tasks, options, sizes, str(fields["made_by"]))
+    except (KeyError, TypeError, ValueError, RecursionError) as error:
+        raise UserError(f"That checkpoint's manifest is damaged: {error}.") from error

@@ -1,0 +1,73 @@
+"""The planner: whenever an option ends, choose the next one and its manner."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from agent.choices import Choices
+from agent.goals import MANNER
+from agent.manifest import HEADS, Sizes
+from agent.memory import CONTEXT, NO_OPTION, OUTCOME, REMEMBERED, Memory
+
+
+class Situation(NamedTuple):
+    """All that the planner decides from, but for what is in view."""
+
+    task: int
+    context: tuple[float, ...]  # the memory's, then the share of the time that is used
+    options: np.ndarray  # [REMEMBERED]
+    outcomes: np.ndarray  # [REMEMBERED, OUTCOME]
+
+    @classmethod
+    def of(cls, task: int, memory: Memory) -> "Situation":
+        return cls(task, (*memory.context(), memory.time_used), *memory.history())
+
+
+class Situations(NamedTuple):
+    """A batch of them, with the features [n, features] of what was in view."""
+
+    features: Tensor
+    task: Tensor
+    context: Tensor
+    options: Tensor
+    outcomes: Tensor
+
+    @classmethod
+    def stack(cls, features: Tensor, situations: Sequence[Situation]) -> "Situations":
+        task, context, options, outcomes = (
+            torch.from_numpy(np.array(field)).to(features.device)
+            for field in zip(*situations, strict=True)
+        )
+        return cls(features, task, context.float(), options, outcomes)
+
+    def take(self, rows: Tensor) -> "Situations":
+        return Situations(*(field[rows] for field in self))
+
+
+class Planner(nn.Module):
+    def __init__(self, sizes: Sizes, tasks: int, options: int) -> None:
+        super().__init__()
+        width = sizes.planner_width
+        self.task = nn.Embedding(tasks, width)
+        self.state = nn.Linear(sizes.features + CONTEXT + 1, width)
+        self.option = nn.Embedding(options - NO_OPTION, width)
+        self.outcome = nn.Linear(OUTCOME, width)
+        self.recency = nn.Parameter(torch.randn(REMEMBERED, width))
+        layer = nn.TransformerEncoderLayer(
+            width, HEADS, 2 * width, dropout=0.0, batch_first=True, norm_first=True
+        )
+        self.transformer = nn.TransformerEncoder(
+            layer, sizes.planner_layers, nn.LayerNorm(width), enable_nested_tensor=False
+        )
+        self.decision = Choices(width, (options, *MANNER.sizes))
+
+    def forward(self, at: Situations) -> Tensor:
+        """Choices of the option, then of its manner's bins."""
+        state = self.state(torch.cat([at.features, at.context], dim=1))
+        past = self.option(at.options - NO_OPTION) + self.outcome(at.outcomes) + self.recency
+        tokens = torch.cat([state[:, None], self.task(at.task)[:, None], past], dim=1)
+        choices: Tensor = self.decision(self.transformer(tokens)[:, 0])
+        return choices

@@ -1,0 +1,99 @@
+"""Many episodes of the agent stepped together, one table of them on each core."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+
+import numpy as np
+import torch
+
+from agent.acting import Decision, Mind, act
+from agent.hierarchy import Agent
+from agent.memory import TICK
+from worlds.playthrough import Playthrough
+from worlds.tasks import AGENT_SIZE, TaskSpec
+from worlds.voxel.game import Game
+from worlds.voxel.world import Camera
+
+SEATS = 32  # past this a larger batch is no faster a frame
+
+
+@dataclass(frozen=True)
+class AgentPlay:
+    playthrough: Playthrough
+    decisions: list[Decision]
+    glimpses: list[np.ndarray]  # the small frames that were asked for
+
+
+@dataclass(frozen=True)
+class _Seat:
+    game: Game
+    mind: Mind
+    glimpses: list[np.ndarray] = field(default_factory=list)
+
+
+@dataclass
+class Table:
+    """Seats the next seed whenever an episode ends, until the seeds run out."""
+
+    agent: Agent
+    task: TaskSpec
+    seeds: Iterator[int]
+    seats: int = SEATS
+    glimpse_every: int = 0  # keep the frames of these steps, and the last one
+    before_step: Callable[[Game], None] | None = None
+    steps: int = 0  # played so far, in all episodes
+    done: bool = False
+    _taken: list[_Seat] = field(default_factory=list)
+
+    def advance(self, rounds: int) -> list[AgentPlay]:
+        """Step every seat `rounds` times, and give the episodes that ended."""
+        camera = Camera(AGENT_SIZE)
+        frames = np.empty((self.seats, *camera.shape), np.uint8)
+        ended: list[AgentPlay] = []
+        for turn in range(rounds):
+            # Episodes start together on a tick, so the upper levels run on one turn in five.
+            if turn % TICK == 0:
+                self._fill_seats()
+            if self._taken:
+                ended += self._step(camera, frames[: len(self._taken)])
+        return ended
+
+    def _fill_seats(self) -> None:
+        while len(self._taken) < self.seats and (seed := next(self.seeds, None)) is not None:
+            mind = Mind(self.agent, self.task, seed)
+            self._taken.append(_Seat(Game(self.task, seed), mind))
+        self.done = not self._taken
+
+    def _step(self, camera: Camera, frames: np.ndarray) -> list[AgentPlay]:
+        seats = self._taken
+        for seat, frame in zip(seats, frames, strict=True):
+            camera.render(seat.game.world, frame)
+        actions = act(self.agent, [seat.mind for seat in seats], frames)
+        for seat, frame, action in zip(seats, frames, actions, strict=True):
+            step = seat.game.steps
+            if self.before_step:
+                self.before_step(seat.game)
+            seat.game.step(action)
+            if self.glimpse_every and (seat.game.ending or step % self.glimpse_every == 0):
+                seat.glimpses.append(frame.copy())
+        self.steps += len(seats)
+        self._taken = [seat for seat in seats if not seat.game.ending]
+        return [_result(seat) for seat in seats if seat.game.ending]
+
+
+def _result(seat: _Seat) -> AgentPlay:
+    spans = [decision.span for decision in seat.mind.decisions]
+    return AgentPlay(seat.game.playthrough(spans), seat.mind.decisions, seat.glimpses)
+
+
+def advance_all(tables: Sequence[Table], rounds: int) -> list[AgentPlay]:
+    """Advance each table in a thread of its own. Rendering and the networks release the GIL."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with ThreadPoolExecutor(len(tables)) as pool:
+            ended = pool.map(lambda table: table.advance(rounds), tables)
+            return [play for plays in ended for play in plays]
+    finally:
+        torch.set_num_threads(threads)

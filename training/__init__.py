@@ -1,0 +1,1 @@
+"""Runs that make policies: cloning, planner tuning and evaluation."""

@@ -1,0 +1,1 @@
+"""The learning itself, with no Django in it."""
