@@ -1,0 +1,1 @@
+"""Settings, root URLs, the launcher and whatever else spans the apps."""

@@ -1,0 +1,157 @@
+"""Every setting, from the environment. docs/deployment.md lists the variables."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+
+from arena.home import SOURCE, default_home, stored_secret
+
+env = environ.Env()
+
+ARENA_HOME = Path(env.str("ARENA_HOME", "") or default_home()).expanduser().resolve()
+ARENA_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+SECRET_KEY = env.str("ARENA_SECRET_KEY", "") or stored_secret(ARENA_HOME)
+DEBUG = env.bool("ARENA_DEBUG", False)
+
+# The address that people use. https turns on everything that belongs behind a TLS proxy.
+ARENA_URL = env.str("ARENA_URL", "").rstrip("/")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if ARENA_URL:
+    ALLOWED_HOSTS.append(urlsplit(ARENA_URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS = [ARENA_URL]
+if ARENA_URL.startswith("https://"):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+
+INSTALLED_APPS = [
+    "arena",
+    "trajectories",
+    "jobs",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "drf_spectacular_sidecar",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "arena.middleware.content_security_policy",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "arena.middleware.upload_limit",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "arena.access.OperatorsOnly",
+    "arena.middleware.UserErrors",
+]
+ROOT_URLCONF = "arena.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # A wheel carries this folder as arena/templates.
+        "DIRS": [SOURCE / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": [
+                "django.templatetags.static",
+                "django.contrib.humanize.templatetags.humanize",
+                "arena.templatetags.console",
+            ],
+        },
+    }
+]
+FORM_RENDERER = "arena.rendering.FormRenderer"
+USE_I18N = False
+TIME_ZONE = env.str("ARENA_TIME_ZONE", "UTC")
+
+_database: dict[str, Any] = (
+    env.db("DATABASE_URL")
+    if env.str("DATABASE_URL", "")
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": ARENA_HOME / "arena.sqlite3"}
+)
+if _database["ENGINE"].endswith("sqlite3"):
+    # Without immediate transactions, two writers fail at once instead of taking turns.
+    _database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000",
+    }
+DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+MEDIA_ROOT = ARENA_HOME / "files"
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True  # so that there is no collectstatic step
+
+LOGIN_URL = "login"
+LOGIN_REDIRECT_URL = "home"
+LOGOUT_REDIRECT_URL = "login"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+CONTENT_SECURITY_POLICY = (
+    "default-src 'self'; img-src 'self' data:; media-src 'self' blob:; object-src 'none'; "
+    "base-uri 'none'; frame-ancestors 'none'"
+)
+
+MAX_UPLOAD_BYTES = env.int("ARENA_MAX_UPLOAD_MB", 2048) * 2**20
+MAX_JSON_DEPTH = 32
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "arena.rest.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["arena.rest.RoleAllows"],
+    "DEFAULT_PARSER_CLASSES": ["arena.rest.BoundedJSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "DEFAULT_PAGINATION_CLASS": "arena.rest.Pagination",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "arena.rest.handle_exception",
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Basalt Arena API",
+    "DESCRIPTION": "Send a token from the console's API page as `Authorization: Bearer TOKEN`.",
+    "VERSION": "1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_PERMISSIONS": ["rest_framework.permissions.AllowAny"],
+}
+
+# The job row is the truth, so a message is acknowledged at once and may be lost or doubled.
+CELERY_APP = "arena.celery.app"
+CELERY_BROKER_URL = env.str("REDIS_URL", "") or f"sqla+sqlite:///{ARENA_HOME / 'broker.sqlite3'}"
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+JOB_LEASE_SECONDS = env.float("ARENA_JOB_LEASE_SECONDS", 30.0)
+JOB_MAX_ATTEMPTS = 3
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": env.str("ARENA_LOG_LEVEL", "WARNING")},
+    "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},
+}

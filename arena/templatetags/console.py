@@ -1,0 +1,52 @@
+"""Tags and filters that every template has without loading them."""
+
+from typing import Any
+
+from django import template
+from django.urls import NoReverseMatch, reverse
+
+register = template.Library()
+
+NAVIGATION = (
+    ("Overview", "home"),
+    ("Batches", "trajectories:batches"),
+    ("Episodes", "episodes:list"),
+    ("Studies", "studies:list"),
+    ("Raters", "raters:list"),
+    ("Leaderboard", "standings:leaderboard"),
+    ("Rewards", "rewardmodel:list"),
+    ("Tune", "training:tune"),
+    ("Policies", "trajectories:policies"),
+    ("Runs", "jobs:runs"),
+    ("API", "tokens"),
+)
+
+
+@register.simple_tag(takes_context=True)
+def navigation(context: template.Context) -> list[dict[str, Any]]:
+    """The console's links. The current one is the longest that the page's address starts with."""
+    links = {}
+    for label, name in NAVIGATION:
+        try:
+            links[label] = reverse(name)
+        except NoReverseMatch:
+            continue
+    path = context["request"].path
+    above = [url for url in links.values() if url == path or (url != "/" and path.startswith(url))]
+    current = max(above, key=len, default=None)
+    return [{"label": label, "url": url, "current": url == current} for label, url in links.items()]
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    """`45 s`, `3 min 20 s` or `2 h 5 min`."""
+    minutes, seconds = divmod(round(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    if hours:
+        return f"{hours} h {minutes} min"
+    return f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    return "n/a" if share is None else f"{share:.0%}"

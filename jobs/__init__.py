@@ -1,0 +1,1 @@
+"""The record of background work: claim, heartbeat, progress, cancel and retry."""

@@ -1,0 +1,158 @@
+"""One attempt at a job: the claim, the heartbeat, and writes that only the claim's holder makes."""
+
+import logging
+import math
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from typing import Any
+
+from django.conf import settings
+from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db.models import F
+from django.db.models.functions import Now
+from django.utils.module_loading import import_string
+
+from jobs.kinds import KINDS
+from jobs.models import CurvePoint, Job, Run, State
+from worlds.errors import UserError
+
+log = logging.getLogger(__name__)
+
+Watcher = Callable[[float, str], None]  # the share done, and what is being done
+DATABASE_ERRORS = (OperationalError, InterfaceError)
+BEATS_PER_LEASE = 10
+PROGRESS_INTERVAL = 0.5  # seconds between writes of progress
+
+
+class Superseded(Exception):
+    """The job was cancelled or given to another attempt, so this one must stop."""
+
+
+class Attempt:
+    """What a job's function is given."""
+
+    def __init__(self, job: Job, token: uuid.UUID, watcher: Watcher | None = None) -> None:
+        self.job = job
+        self.settings: dict[str, Any] = job.settings
+        self.token = token
+        self._watcher = watcher
+        self._reported_at = time.monotonic()
+
+    @cached_property
+    def run(self) -> Run:
+        return Run.objects.get(pk=self.job.pk)
+
+    def progress(self, share: float, note: str = "") -> None:
+        """Report progress, and stop here if cancelled. Cheap enough to call on every step."""
+        if self._watcher:
+            self._watcher(share, note)
+        now = time.monotonic()
+        if now - self._reported_at >= PROGRESS_INTERVAL:
+            self._reported_at = now
+            self._update(progress=min(max(share, 0.0), 1.0), note=note[:200])
+
+    def log(self, step: int, **values: float) -> None:
+        """Add a point to each of the run's named curves."""
+        with self.writing():
+            CurvePoint.objects.bulk_create(
+                CurvePoint(run_id=self.job.pk, name=name, step=step, value=value)
+                for name, value in values.items()
+                if math.isfinite(value)
+            )
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """A transaction that only the job's present attempt can enter. Keep it short."""
+        with transaction.atomic():
+            self._update()
+            yield
+
+    def finish(self, result: dict[str, Any]) -> dict[str, Any]:
+        """Mark the job done. Inside `writing()`, that and the job's rows are one commit."""
+        self._update(
+            state=State.DONE, result=result, progress=1.0, note="", error="", finished_at=Now()
+        )
+        return result
+
+    def _update(self, **fields: Any) -> None:
+        held = Job.objects.filter(pk=self.job.pk, token=self.token, state=State.RUNNING)
+        if not held.update(heartbeat_at=Now(), **fields):
+            raise Superseded
+
+    def _beat(self, stop: threading.Event) -> None:
+        with suppress(Superseded):
+            while not stop.wait(settings.JOB_LEASE_SECONDS / BEATS_PER_LEASE):
+                try:
+                    self._update()
+                except DATABASE_ERRORS:
+                    connection.close()
+        connection.close()
+
+    def perform(self) -> None:
+        """Run the job's function, and record however it ends."""
+        stop = threading.Event()
+        threading.Thread(target=self._beat, args=[stop], daemon=True).start()
+        try:
+            with suppress(Superseded):
+                self._perform()
+        finally:
+            stop.set()
+
+    def _perform(self) -> None:
+        try:
+            self.finish(import_string(KINDS[self.job.kind].function)(self))
+        except Superseded:
+            raise
+        except UserError as error:
+            self._update(state=State.FAILED, error=str(error), finished_at=Now())
+        except KeyboardInterrupt:
+            with suppress(Superseded):
+                self._update(state=State.CANCELLED, finished_at=Now())
+            raise
+        except Exception as error:
+            log.exception("%s failed", self.job)
+            if isinstance(error, DATABASE_ERRORS) and _outlasted_outage():
+                self._update(state=State.QUEUED, attempts=F("attempts") - 1)
+            else:
+                cause = f"{type(error).__name__}: {error}"
+                self._update(state=State.FAILED, error=cause, finished_at=Now())
+
+
+def _outlasted_outage() -> bool:
+    """If the database has gone away, wait until it is back and say so."""
+    if connection.connection is not None and connection.is_usable():
+        return False
+    while True:
+        connection.close()
+        with suppress(*DATABASE_ERRORS):
+            connection.ensure_connection()
+            return True
+        time.sleep(1)
+
+
+def claim(job_id: int, watcher: Watcher | None = None) -> Attempt | None:
+    """Take a queued job. Of any number of callers, one gets it."""
+    token = uuid.uuid4()
+    with transaction.atomic():
+        taken = Job.objects.filter(pk=job_id, state=State.QUEUED).update(
+            state=State.RUNNING,
+            token=token,
+            attempts=F("attempts") + 1,
+            progress=0.0,
+            started_at=Now(),
+            heartbeat_at=Now(),
+        )
+        if not taken:
+            return None
+        CurvePoint.objects.filter(run_id=job_id).delete()  # an earlier attempt's
+        return Attempt(Job.objects.get(pk=job_id), token, watcher)
+
+
+def execute(job_id: int, watcher: Watcher | None = None) -> None:
+    """Do the job here, unless somebody else has it or has done it."""
+    if attempt := claim(job_id, watcher):
+        attempt.perform()

@@ -1,0 +1,22 @@
+"""The kinds of work, by name, so that the web process can queue what it must not import."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+Queue = Literal["rollout", "minerl", "train", "default"]
+QUEUES: tuple[Queue, ...] = get_args(Queue)
+
+
+@dataclass(frozen=True)
+class Kind:
+    function: str  # dotted path of `(attempt: Attempt) -> dict`, which returns the result
+    title: str
+    queue: Queue
+
+
+KINDS: dict[str, Kind] = {}
+
+
+def register(name: str, function: str, *, title: str, queue: Queue = "default") -> None:
+    """Make a kind of work known. Call it from the app's `ready()`."""
+    KINDS[name] = Kind(function, title, queue)

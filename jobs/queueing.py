@@ -1,0 +1,86 @@
+"""Starting, cancelling and retrying jobs."""
+
+import logging
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+from django.conf import settings as django_settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django.db.models.functions import Now
+from django.utils.module_loading import import_string
+
+from jobs.attempts import Watcher, execute
+from jobs.kinds import KINDS
+from jobs.models import ACTIVE, Job, Run, State
+from worlds.errors import UserError
+
+log = logging.getLogger(__name__)
+
+
+def start_run(
+    kind: str,
+    settings: dict[str, Any],
+    *,
+    seed: int = 0,
+    user: Any = None,
+    queue: bool = True,
+    watcher: Watcher | None = None,
+) -> Run:
+    """Queue a run, or do it here and now. One that is done here and fails raises UserError."""
+    run = Run.objects.create(
+        kind=kind, queue=KINDS[kind].queue, settings=settings, seed=seed, user=user
+    )
+    if queue:
+        send([run])
+        return run
+    execute(run.pk, watcher)
+    run.refresh_from_db()
+    if run.state != State.DONE:
+        raise UserError(run.error or f"Run {run.pk} was {run.state} before it could finish.")
+    return run
+
+
+def create_jobs(kind: str, settings: Iterable[dict[str, Any]]) -> list[Job]:
+    """One job for each of the settings, not yet sent."""
+    queue = KINDS[kind].queue
+    return Job.objects.bulk_create(Job(kind=kind, queue=queue, settings=each) for each in settings)
+
+
+def send(jobs: Iterable[Job]) -> None:
+    """Tell the workers, once the present transaction has committed."""
+    transaction.on_commit(partial(_publish, [(job.pk, job.queue) for job in jobs]))
+
+
+def _publish(messages: list[tuple[int, str]]) -> None:
+    app = import_string(django_settings.CELERY_APP)
+    try:
+        with app.connection_for_write() as broker:
+            broker.ensure_connection(max_retries=0)
+            for job_id, queue in messages:
+                app.send_task("jobs.execute", [job_id], queue=queue, connection=broker, retry=False)
+    except Exception as error:  # each transport has its own
+        log.warning("The broker took no message (%s). The sweep will send it again.", error)
+
+
+def cancel(jobs: QuerySet[Job]) -> int:
+    """A running job stops at its next report of progress, and can write nothing more."""
+    return jobs.filter(state__in=ACTIVE).update(state=State.CANCELLED, finished_at=Now())
+
+
+def retry(jobs: QuerySet[Job]) -> int:
+    """Queue the failed and cancelled ones afresh."""
+    stopped = jobs.filter(state__in=[State.FAILED, State.CANCELLED])
+    with transaction.atomic():
+        send(stopped.only("queue"))
+        return stopped.update(
+            state=State.QUEUED,
+            attempts=0,
+            progress=0.0,
+            note="",
+            error="",
+            sent_at=Now(),
+            started_at=None,
+            finished_at=None,
+        )

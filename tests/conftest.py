@@ -1,0 +1,45 @@
+import io
+import json
+
+import pytest
+from django.core.management import call_command
+from django.test import Client
+from hypothesis import settings as hypothesis_settings
+from rest_framework.test import APIClient
+
+from arena.models import Token
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture
+def operator(db, django_user_model):
+    return django_user_model.objects.create_user("operator", password="operator", is_staff=True)
+
+
+@pytest.fixture
+def console(operator):
+    """A test client that is signed in as an operator."""
+    client = Client()
+    client.force_login(operator)
+    return client
+
+
+@pytest.fixture
+def api(operator):
+    """An API client with an operator's token."""
+    secret = Token(user=operator, name="tests").issue()
+    return APIClient(headers={"Authorization": f"Bearer {secret}"})
+
+
+@pytest.fixture
+def command(db):
+    """Run a command in this process, and return what it prints under --json."""
+
+    def run(*arguments):
+        out = io.StringIO()
+        call_command(*map(str, arguments), "--json", stdout=out)
+        return json.loads(out.getvalue())
+
+    return run

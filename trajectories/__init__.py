@@ -1,0 +1,1 @@
+"""Tasks and policies on record, and the episodes that they played."""

@@ -1,0 +1,14 @@
+from django.apps import AppConfig
+from django.db.models.signals import post_migrate
+
+from jobs.kinds import register
+
+
+class TrajectoriesConfig(AppConfig):
+    name = "trajectories"
+
+    def ready(self) -> None:
+        from trajectories.catalogue import record_built_ins
+
+        post_migrate.connect(record_built_ins, sender=self)
+        register("rollout", "trajectories.rollouts.play_episode", title="Rollout", queue="rollout")
