@@ -13,6 +13,7 @@ class Ending(StrEnum):
     FINISHED = "finished"  # the player pressed ESC
     TIME_LIMIT = "time_limit"
     DEATH = "death"
+    GOAL = "goal"  # a rewarded task's last milestone was reached
 
 
 @dataclass(frozen=True)
@@ -41,3 +42,4 @@ class Playthrough:
     options: list[OptionSpan]
     ending: Ending
     verdict: Verdict | None  # None where the world has no judge
+    milestones: dict[str, int] = field(default_factory=dict)  # the step at which each first came

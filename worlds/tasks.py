@@ -14,13 +14,57 @@ VOXEL_VERSION = 1
 
 
 @dataclass(frozen=True)
+class Milestone:
+    """Pays when the inventory first holds one of the items, and for each up to `times`."""
+
+    name: str
+    reward: float
+    items: tuple[str, ...]
+    times: int = 1
+
+
+def _wooden(thing: str) -> tuple[str, ...]:
+    woods = ("acacia", "birch", "dark_oak", "jungle", "oak", "spruce")
+    return tuple(f"{wood}_{thing}" for wood in woods)
+
+
+# MineRL's reward table.
+_MILESTONES = (
+    Milestone("log", 1, _wooden("log")),
+    Milestone("planks", 2, _wooden("planks")),
+    *(
+        Milestone(item, reward, (item,))
+        for item, reward in {
+            "stick": 4,
+            "crafting_table": 4,
+            "wooden_pickaxe": 8,
+            "cobblestone": 16,
+            "furnace": 32,
+            "stone_pickaxe": 32,
+            "iron_ore": 64,
+            "iron_ingot": 128,
+            "iron_pickaxe": 256,
+            "diamond": 1024,
+            "diamond_shovel": 2048,
+        }.items()
+    ),
+)
+
+
+@dataclass(frozen=True)
 class TaskSpec:
     name: str
     minerl_id: str
     max_steps: int
     goal: str  # in plain words, for raters
     official_seeds: tuple[int, ...] = ()
-    playable_in: tuple[str, ...] = ()
+    playable_in: tuple[str, ...] = ("minerl",)
+    milestones: tuple[Milestone, ...] = ()  # the last one, paid in full, ends the episode
+
+    @property
+    def rewarded(self) -> bool:
+        """It pays for items, shows the inventory, and does not end on ESC."""
+        return bool(self.milestones)
 
 
 _SPECS = (
@@ -30,7 +74,7 @@ _SPECS = (
         3_600,
         "Look around for a cave, walk into it and stop there. Digging down does not count.",
         (14169, 65101, 78472, 76379, 39802, 95099, 63686, 49077, 77533, 31703, 73365),
-        playable_in=("voxel",),
+        playable_in=WORLDS,
     ),
     TaskSpec(
         "MakeWaterfall",
@@ -54,6 +98,37 @@ _SPECS = (
         "Build a house that suits the village, in a sensible spot, then show it from all sides. "
         "Leave the village unharmed.",
         (52216, 29342, 67640, 73169, 86898, 70333, 12658, 99066, 92974, 32150, 78702),
+    ),
+    TaskSpec(
+        "Treechop",
+        "MineRLTreechop-v0",
+        8_000,
+        "Chop trees and collect 64 logs.",
+        playable_in=(),
+        milestones=(Milestone("log", 1, _wooden("log"), times=64),),
+    ),
+    TaskSpec(
+        "ObtainIronIngot",
+        "MineRLObtainIronIngot-v0",
+        18_000,
+        "Start with nothing, make tools, mine iron ore and smelt an iron ingot.",
+        playable_in=(),
+        milestones=_MILESTONES[:10],
+    ),
+    TaskSpec(
+        "ObtainDiamond",
+        "MineRLObtainDiamond-v0",
+        18_000,
+        "Start with nothing, work up to an iron pickaxe and mine a diamond.",
+        playable_in=(),
+        milestones=_MILESTONES[:12],
+    ),
+    TaskSpec(
+        "ObtainDiamondShovel",
+        "MineRLObtainDiamondShovel-v0",
+        18_000,
+        "Start with nothing, work up to a diamond and craft a shovel from it.",
+        milestones=_MILESTONES,
     ),
 )
 TASKS = {spec.name: spec for spec in _SPECS}

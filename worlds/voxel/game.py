@@ -1,12 +1,14 @@
 """A task being played in a voxel world: the steps, the judge and the ending."""
 
+from typing import Any
+
 import numpy as np
 
 from worlds.actions import ACTION_DTYPE, Action, Key
 from worlds.judges.find_cave import FindCaveJudge
 from worlds.playthrough import Ending, OptionSpan, Playthrough
 from worlds.tasks import TaskSpec
-from worlds.voxel.world import VoxelWorld
+from worlds.voxel.world import Camera, VoxelWorld
 
 
 class Game:
@@ -29,6 +31,12 @@ class Game:
             self.ending = Ending.FINISHED
         elif self.steps == self.task.max_steps:
             self.ending = Ending.TIME_LIMIT
+
+    def observe(self, camera: Camera) -> dict[str, Any]:
+        """What MineRL would show."""
+        frame = np.empty(camera.shape, np.uint8)
+        camera.render(self.world, frame)
+        return {"pov": frame}
 
     def playthrough(self, options: list[OptionSpan]) -> Playthrough:
         assert self.ending is not None

@@ -1,0 +1,29 @@
+"""Pays a rewarded task's milestones from the inventory, in either world."""
+
+from collections.abc import Mapping
+
+from worlds.tasks import TaskSpec
+
+
+class MilestoneLedger:
+    def __init__(self, task: TaskSpec) -> None:
+        self.reached: dict[str, int] = {}  # the step at which each was first paid
+        self._milestones = task.milestones
+        self._paid = dict.fromkeys((milestone.name for milestone in task.milestones), 0)
+
+    def pay(self, inventory: Mapping[str, int], step: int) -> float:
+        """The reward for what is held now and was not paid for before."""
+        reward = 0.0
+        for milestone in self._milestones:
+            held = min(
+                sum(int(inventory.get(item, 0)) for item in milestone.items), milestone.times
+            )
+            if held > self._paid[milestone.name]:
+                reward += milestone.reward * (held - self._paid[milestone.name])
+                self._paid[milestone.name] = held
+                self.reached.setdefault(milestone.name, step)
+        return reward
+
+    @property
+    def complete(self) -> bool:
+        return any(self._paid[last.name] == last.times for last in self._milestones[-1:])
