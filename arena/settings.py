@@ -29,6 +29,7 @@ if ARENA_URL.startswith("https://"):
 INSTALLED_APPS = [
     "arena",
     "trajectories",
+    "raters",
     "jobs",
     "django.contrib.admin",
     "django.contrib.auth",
