@@ -37,7 +37,9 @@ def fit_wins(wins: Floats, spread: float) -> tuple[Floats, Floats]:
         gradient = surprise.sum(axis=1) - surprise.sum(axis=0) - prior @ scores
         step = np.linalg.solve(precision, gradient)
         size = np.abs(step).max()
-        scores += step / max(size, 1)  # a full Newton step can overshoot when a contestant is unbeaten
+        scores += step / max(
+            size, 1
+        )  # a full Newton step can overshoot when a contestant is unbeaten
         if size < 1e-7:
             break
     return scores, np.linalg.inv(precision)

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from raters.statistics.comparisons import Floats
 from raters.statistics.newton import fit_wins, gap_variances, gaps, laplacian, sigmoid
 
-SPREAD = 1.5  # of scores before any judgment, in log-odds
-DOUBT = 1.0
+SPREAD = 2.5  # of scores before any judgment, in log-odds
+DOUBT = 0.7  # under 1, it favours the closest calls: a study has many more answers to come
 
 
 def choose_pairs(

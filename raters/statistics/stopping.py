@@ -13,27 +13,29 @@ from statistics import NormalDist
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from raters.statistics.binomial import binomial_interval
 from raters.statistics.comparisons import Codes, Floats, encode
 
 ERROR = 0.05
 POWER = 0.8
+SMALL_PANEL = 10  # fewer raters than this can share a taste by chance
 # A stake of f is the best bet on a win rate of (1 + f) / 2. Most of the capital backs 65 to 75%.
 STAKES = np.array([0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.65, 0.85])
 SHARES = np.array([0.03, 0.05, 0.10, 0.22, 0.30, 0.18, 0.08, 0.04])
 RATES = np.arange(1, 500) / 500
-EVEN = np.array([0.5])
+
+Winner = Literal["a", "b"] | None
 
 
 @dataclass(frozen=True)
 class Verdict:
-    winner: Literal["a", "b"] | None
+    winner: Winner
     win_rate: float  # B's share of the decided answers, each seed counting once
     low: float
     high: float
     decided: int  # answers that were not ties
-    seeds: int
     raters: int
 
     def sentence(self, a: str, b: str) -> str:
@@ -43,7 +45,8 @@ class Verdict:
         if self.winner == "a":
             name, rate, low, high = a, 1 - rate, 1 - high, 1 - low
         opening = {"a": f"{a} is better than {b}", "b": f"{b} is better than {a}"}
-        scope = " This speaks for one rater only." if self.raters == 1 else ""
+        panel = "one rater" if self.raters == 1 else f"these {self.raters} raters"
+        scope = f" That speaks for {panel} only." if self.raters < SMALL_PANEL else ""
         return (
             f"{opening[self.winner] if self.winner else 'Undecided'}: {name} won {rate:.0%} of "
             f"{self.decided:,} decided pairs (95% interval {low:.0%} to {high:.0%}).{scope}"
@@ -57,43 +60,62 @@ def sequential_test(answers: Iterable[tuple[float, Hashable, Hashable]]) -> Verd
     """
     rows = list(answers)
     outcome = np.array([row[0] for row in rows], np.float64)
-    return verdict_on(outcome, encode(row[1] for row in rows), encode(row[2] for row in rows))
+    seed, rater = encode(row[1] for row in rows), encode(row[2] for row in rows)
+    decided, raters = int(np.sum(outcome != 0.5)), len(np.unique(rater))
+    if decided == 0:
+        return Verdict(None, 0.5, 0.0, 1.0, 0, raters)
+    rounds = _Rounds.of(outcome, seed, rater)
+    kept = RATES[~rounds.refute(RATES)]
+    low, high = float(kept.min(initial=rounds.rate)), float(kept.max(initial=rounds.rate))
+    return Verdict(rounds.winner, rounds.rate, low, high, decided, raters)
 
 
-def verdict_on(outcome: Floats, seed: Codes, rater: Codes) -> Verdict:
-    """`sequential_test` on arrays [answers]."""
-    decided = outcome != 0.5
-    seeds, raters = len(np.unique(seed)), len(np.unique(rater))
-    if not decided.any():
-        return Verdict(None, 0.5, 0.0, 1.0, 0, seeds, raters)
-    weight = decided / np.bincount(seed)[seed]
-    rate = float(weight @ outcome / weight.sum())
-    # Seeds with the same tally make the same round, so the cost does not grow with the study.
-    tallies = np.bincount(seed, weight * outcome) + 1j * np.bincount(seed, weight)
-    rounds, repeats = np.unique(tallies, return_counts=True)
-    worth = repeats / _rater_design_effect(weight * (outcome - rate), weight, rate, rater)
-    kept = RATES[~_refuted(RATES, rounds.real, rounds.imag, worth)]
-    winner: Literal["a", "b"] | None = None
-    if 0.5 not in kept:
-        winner = "b" if rate > 0.5 else "a"
-    low, high = float(kept.min(initial=rate)), float(kept.max(initial=rate))
-    return Verdict(winner, rate, low, high, int(decided.sum()), seeds, raters)
+def leader(outcome: Floats, seed: Codes, rater: Codes) -> Winner:
+    """The winner that `sequential_test` would name, from arrays [answers] and with no interval."""
+    return _Rounds.of(outcome, seed, rater).winner if np.any(outcome != 0.5) else None
 
 
-def _refuted(rates: Floats, won: Floats, decided: Floats, worth: Floats) -> np.ndarray:
-    """Which of `rates` the bets have refuted, after each of the rounds is played `worth` times."""
-    rate = rates[:, None, None]
-    surplus = STAKES[:, None] * (won - rate * decided)  # [rates, stakes, rounds]
-    growth = np.stack([np.log1p(surplus / rate), np.log1p(-surplus / (1 - rate))]) @ worth
-    capital = np.logaddexp.reduce(growth + np.log(SHARES / 2), axis=(0, 2))
-    return capital >= -log(ERROR)
+@dataclass(frozen=True)
+class _Rounds:
+    """Seeds with the same tally make the same round, so each kind of round is kept once."""
+
+    won: Floats  # [kinds] share of a seed's answers that B won
+    decided: Floats  # [kinds] share that were not ties
+    plays: Floats  # [kinds] how many such seeds there are, less what raters' tastes take away
+
+    @classmethod
+    def of(cls, outcome: Floats, seed: Codes, rater: Codes) -> "_Rounds":
+        weight = (outcome != 0.5) / np.bincount(seed)[seed]
+        tallies = np.bincount(seed, weight * outcome) + 1j * np.bincount(seed, weight)
+        kinds, plays = np.unique(tallies, return_counts=True)
+        return cls(kinds.real, kinds.imag, plays / _design_effect(outcome, weight, seed, rater))
+
+    @property
+    def rate(self) -> float:
+        return float(self.won @ self.plays / (self.decided @ self.plays))
+
+    @property
+    def winner(self) -> Winner:
+        if not self.refute(np.array([0.5]))[0]:
+            return None
+        return "b" if self.rate > 0.5 else "a"
+
+    def refute(self, rates: Floats) -> NDArray[np.bool_]:
+        """Against which of these win rates the bets have reached 1 / ERROR."""
+        rate = rates[:, None, None]
+        surplus = STAKES[:, None] * (self.won - rate * self.decided)  # [rates, stakes, kinds]
+        growth = np.stack([np.log1p(surplus / rate), np.log1p(-surplus / (1 - rate))]) @ self.plays
+        capital = np.logaddexp.reduce(growth + np.log(SHARES / 2), axis=(0, 2))
+        return capital >= -log(ERROR)
 
 
-def _rater_design_effect(residual: Floats, weight: Floats, rate: float, rater: Codes) -> float:
+def _design_effect(outcome: Floats, weight: Floats, seed: Codes, rater: Codes) -> float:
     """How many answers are worth one independent answer, when raters differ in taste.
 
     Dividing the evidence by a number of at least 1 can only delay a decision.
     """
+    rate = weight @ outcome / weight.sum()
+    residual = weight * (outcome - rate)
     load = np.bincount(rater, weight)
     share = load / load.sum()
     concentration = share @ share
@@ -101,9 +123,11 @@ def _rater_design_effect(residual: Floats, weight: Floats, rate: float, rater: C
     if concentration > 1 - 1e-9 or independent == 0:
         return 1.0
     between = np.sum(np.bincount(rater, residual) ** 2) / (1 - concentration)
-    excess = max(between / independent - 1, 0.0)
+    # A bet treats a seed as a single answer, however many opinions it has.
+    assumed = rate * (1 - rate) * np.sum(np.bincount(seed, weight) ** 2)
+    excess = max(between - independent, 0.0) / assumed
     # The excess is known only as well as there are raters, so a small panel pays more for it.
-    return float(1 + excess * (1 + 4 * concentration / (1 - concentration)))
+    return float(1 + excess * (1 + 8 * concentration / (1 - concentration)))
 
 
 def detectable_win_rate(pairs: int, *, sequential: bool = False) -> float | None:
@@ -119,7 +143,7 @@ def detectable_win_rate(pairs: int, *, sequential: bool = False) -> float | None
         needed = pairs // 2 + bisect_left(
             range(pairs // 2, pairs + 1),
             True,
-            key=lambda wins: _refuted(EVEN, won, decided, np.array([wins, pairs - wins]))[0],
+            key=lambda wins: _Rounds(won, decided, np.array([wins, pairs - wins])).winner == "b",
         )
     else:
         needed = ceil((pairs + 1 + normal.inv_cdf(1 - ERROR / 2) * sqrt(pairs)) / 2)
