@@ -78,6 +78,11 @@ class Attempt:
         )
         return result
 
+    def hand_back(self) -> None:
+        """Queue the job again at no cost to it, for a reason that is not its fault."""
+        with suppress(Superseded):
+            self._update(state=State.QUEUED, sent_at=None, attempts=F("attempts") - 1)
+
     def _update(self, **fields: Any) -> None:
         held = Job.objects.filter(pk=self.job.pk, token=self.token, state=State.RUNNING)
         if not held.update(heartbeat_at=Now(), **fields):
@@ -116,7 +121,7 @@ class Attempt:
         except Exception as error:
             log.exception("%s failed", self.job)
             if isinstance(error, DATABASE_ERRORS) and _outlasted_outage():
-                self._update(state=State.QUEUED, attempts=F("attempts") - 1)
+                self.hand_back()
             else:
                 cause = f"{type(error).__name__}: {error}"
                 self._update(state=State.FAILED, error=cause, finished_at=Now())

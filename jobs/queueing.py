@@ -3,12 +3,14 @@
 import logging
 from collections.abc import Iterable
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from django.conf import settings as django_settings
 from django.db import transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Now
+from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from jobs.attempts import Watcher, execute
@@ -30,7 +32,12 @@ def start_run(
 ) -> Run:
     """Queue a run, or do it here and now. One that is done here and fails raises UserError."""
     run = Run.objects.create(
-        kind=kind, queue=KINDS[kind].queue, settings=settings, seed=seed, user=user
+        kind=kind,
+        queue=KINDS[kind].queue,
+        settings=settings,
+        seed=seed,
+        user=user,
+        sent_at=timezone.now(),  # so that the sweep does not offer it to a worker first
     )
     if queue:
         send([run])
@@ -42,23 +49,29 @@ def start_run(
     return run
 
 
-def create_jobs(kind: str, settings: Iterable[dict[str, Any]]) -> list[Job]:
-    """One job for each of the settings, not yet sent."""
-    queue = KINDS[kind].queue
-    return Job.objects.bulk_create(Job(kind=kind, queue=queue, settings=each) for each in settings)
+def create_jobs(
+    kind: str, settings: Iterable[dict[str, Any]], *, held_back: bool = False
+) -> list[Job]:
+    """One job for each of the settings. The sweep leaves those `held_back` to the caller."""
+    queue, sent_at = KINDS[kind].queue, timezone.now() if held_back else None
+    return Job.objects.bulk_create(
+        Job(kind=kind, queue=queue, settings=each, sent_at=sent_at) for each in settings
+    )
 
 
-def send(jobs: Iterable[Job]) -> None:
-    """Tell the workers, once the present transaction has committed."""
-    transaction.on_commit(partial(_publish, [(job.pk, job.queue) for job in jobs]))
+def send(jobs: Iterable[Job], at_most: int = 50) -> None:
+    """Tell the workers once the transaction commits. The sweep sends the rest of a long list."""
+    if messages := {job.pk: job.queue for job in islice(jobs, at_most)}:
+        Job.objects.filter(pk__in=messages).update(sent_at=Now())
+        transaction.on_commit(partial(_publish, messages))
 
 
-def _publish(messages: list[tuple[int, str]]) -> None:
+def _publish(messages: dict[int, str]) -> None:
     app = import_string(django_settings.CELERY_APP)
     try:
         with app.connection_for_write() as broker:
             broker.ensure_connection(max_retries=0)
-            for job_id, queue in messages:
+            for job_id, queue in messages.items():
                 app.send_task("jobs.execute", [job_id], queue=queue, connection=broker, retry=False)
     except Exception as error:  # each transport has its own
         log.warning("The broker took no message (%s). The sweep will send it again.", error)
@@ -73,14 +86,16 @@ def retry(jobs: QuerySet[Job]) -> int:
     """Queue the failed and cancelled ones afresh."""
     stopped = jobs.filter(state__in=[State.FAILED, State.CANCELLED])
     with transaction.atomic():
-        send(stopped.only("queue"))
-        return stopped.update(
+        again = list(stopped.order_by("pk").only("queue"))
+        count = stopped.update(
             state=State.QUEUED,
             attempts=0,
             progress=0.0,
             note="",
             error="",
-            sent_at=Now(),
+            sent_at=None,
             started_at=None,
             finished_at=None,
         )
+        send(again)
+    return count

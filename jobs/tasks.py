@@ -1,10 +1,39 @@
-"""What Celery runs."""
+"""What Celery runs. Each worker is one process with one job at a time: the solo pool."""
 
-from celery import shared_task
+import os
+import socket
+import threading
+from typing import Any
 
-from jobs import attempts
+from celery import shared_task, signals
+from django.db import close_old_connections
+
+from jobs.presence import Presence
+from jobs.recovery import Sweeper
+
+_presence = Presence()
+_sweeper = Sweeper()
 
 
 @shared_task(name="jobs.execute")
 def execute(job_id: int) -> None:
-    attempts.execute(job_id)
+    close_old_connections()
+    _presence.execute(job_id)
+
+
+@shared_task(name="jobs.sweep")
+def sweep() -> None:
+    close_old_connections()
+    _sweeper.sweep()
+
+
+@signals.worker_ready.connect
+def arrive(sender: Any, **_: Any) -> None:
+    name = f"{socket.gethostname()}:{os.getpid()}"
+    queues = list(sender.app.amqp.queues.consume_from)
+    threading.Thread(target=_presence.keep, args=[name, queues], daemon=True).start()
+
+
+@signals.worker_shutting_down.connect
+def leave(**_: Any) -> None:
+    _presence.leaving.set()

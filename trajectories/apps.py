@@ -12,3 +12,4 @@ class TrajectoriesConfig(AppConfig):
 
         post_migrate.connect(record_built_ins, sender=self)
         register("rollout", "trajectories.rollouts.play_episode", title="Rollout", queue="rollout")
+        register("encode", "trajectories.footage.encode_episode", title="Video", queue="rollout")

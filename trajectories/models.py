@@ -160,6 +160,7 @@ class Trace(models.Model):
     episode = models.OneToOneField(Episode, models.CASCADE, primary_key=True, related_name="trace")
     actions = models.BinaryField(null=True)
     options = models.JSONField(default=list, blank=True)  # OptionSpans, as dictionaries
+    milestones = models.JSONField(default=dict, blank=True)  # the step at which each came
     scores = models.BinaryField(null=True)
     rubric = models.JSONField(default=dict, blank=True)  # the judge's answers
     measures = models.JSONField(default=dict, blank=True)

@@ -69,6 +69,7 @@ class Migration(migrations.Migration):
                 ('episode', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='trace', serialize=False, to='trajectories.episode')),
                 ('actions', models.BinaryField(null=True)),
                 ('options', models.JSONField(blank=True, default=list)),
+                ('milestones', models.JSONField(blank=True, default=dict)),
                 ('scores', models.BinaryField(null=True)),
                 ('rubric', models.JSONField(blank=True, default=dict)),
                 ('measures', models.JSONField(blank=True, default=dict)),

@@ -1,0 +1,82 @@
+"""Checkpoints on record as policies, and what to hand the agent to play one."""
+
+import hashlib
+from pathlib import Path
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db import IntegrityError, transaction
+
+from agent.manifest import STARTER, read_manifest
+from jobs.models import Run
+from trajectories.catalogue import clean_name
+from trajectories.files import scratch_file, stored
+from trajectories.models import Policy
+from worlds.errors import UserError
+
+
+def check_new_name(name: str) -> str:
+    """The name, if a new policy may take it. Ask before training, not after."""
+    name = clean_name(name, "policy")
+    if Policy.objects.filter(name=name).exists():
+        raise _taken(name)
+    return name
+
+
+def register_checkpoint(
+    name: str,
+    path: Path,
+    *,
+    parent: Policy | None = None,
+    run: Run | None = None,
+    description: str = "",
+) -> Policy:
+    """Copy a checkpoint into storage as a new policy."""
+    name, manifest = check_new_name(name), read_manifest(path)
+    with path.open("rb") as file:
+        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+    try:
+        with stored(path, "checkpoints") as checkpoint, transaction.atomic():
+            return Policy.objects.create(
+                name=name,
+                kind=Policy.Kind.LEARNED,
+                world=manifest.world,
+                description=description,
+                checkpoint=checkpoint,
+                sha256=sha256,
+                parent=parent,
+                run=run,
+            )
+    except IntegrityError:
+        raise _taken(name) from None
+
+
+def register_upload(
+    name: str, checkpoint: UploadedFile, parent: Policy | None = None, description: str = ""
+) -> Policy:
+    with scratch_file("upload.safetensors") as path:
+        with path.open("wb") as file:
+            file.writelines(checkpoint.chunks())
+        return register_checkpoint(name, path, parent=parent, description=description)
+
+
+def checkpoint_path(policy: Policy) -> Path:
+    if policy.kind != Policy.Kind.LEARNED:
+        raise UserError(f"The policy {policy.name!r} has no checkpoint: it is {policy.kind}.")
+    path = Path(policy.checkpoint.path) if policy.checkpoint else STARTER
+    if not path.is_file():
+        raise UserError(f"The checkpoint of {policy.name!r} is missing from storage.")
+    return path
+
+
+def player_of(policy: Policy) -> str | Path:
+    """The `player` that agent.playing.play takes."""
+    if policy.kind == Policy.Kind.EXTERNAL:
+        raise UserError(
+            f"The policy {policy.name!r} played elsewhere and cannot be rolled out here. "
+            "Import its episodes instead."
+        )
+    return policy.name if policy.kind == Policy.Kind.SCRIPTED else checkpoint_path(policy)
+
+
+def _taken(name: str) -> UserError:
+    return UserError(f"There is already a policy named {name!r}. Choose another name.")

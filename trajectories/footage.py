@@ -1,0 +1,80 @@
+"""An episode's frames, and its video on demand."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+import worlds
+from jobs.attempts import Attempt
+from jobs.models import ACTIVE, Job
+from jobs.queueing import create_jobs, send
+from trajectories.files import scratch_file, stored
+from trajectories.models import Episode
+from trajectories.video import encoding
+from worlds.errors import UserError
+from worlds.tasks import AGENT_SIZE, VIDEO_SIZE, VOXEL_VERSION
+
+if TYPE_CHECKING:
+    import numpy as np
+
+
+def episode_frames(
+    episode: Episode, size: tuple[int, int] = AGENT_SIZE, only: "np.ndarray | None" = None
+) -> Iterator["np.ndarray"]:
+    """uint8 [height, width, 3] for each step, or those in `only`, in one reused buffer."""
+    actions = episode.actions if episode.world_version == VOXEL_VERSION else None
+    if actions is not None and episode.seed is not None:
+        return worlds.replay(episode.task.name, episode.seed, actions, size, only)
+
+    from trajectories.imports.decoding import decode_video
+    from trajectories.imports.footage import recorded_frames
+
+    if episode.parts:
+        frames = recorded_frames(episode.parts, size)
+    elif episode.video:
+        frames = decode_video(Path(episode.video.path), size, steps=episode.steps, resample=False)
+    else:
+        raise UserError(f"{episode} has no video, and this version of the world cannot replay it.")
+    wanted = range(episode.steps) if only is None else set(only.tolist())
+    return (frame for step, frame in enumerate(frames) if step in wanted)
+
+
+def ensure_video(episode: Episode, attempt: Attempt | None = None) -> None:
+    """Make the video here and now, if it is missing. A failure's cause is kept on the episode."""
+    if episode.video:
+        return
+    bare = Episode.objects.filter(pk=episode.pk, video="")
+    with scratch_file("video.mp4") as path:
+        try:
+            with encoding(path) as write:
+                for step, frame in enumerate(episode_frames(episode, VIDEO_SIZE)):
+                    write(frame)
+                    if attempt:
+                        attempt.progress(step / episode.steps)
+        except UserError as error:
+            bare.update(video_error=str(error))
+            raise
+        with stored(path, "videos") as name, attempt.writing() if attempt else nullcontext():
+            if not bare.update(video=name, video_error=""):
+                default_storage.delete(name)  # somebody else was quicker
+    episode.refresh_from_db(fields=["video", "video_error"])
+
+
+def request_videos(episodes: Iterable[Episode]) -> None:
+    """Have the workers make those that are missing and not already on their way."""
+    missing = {episode.pk for episode in episodes if not episode.video}
+    if not missing:
+        return
+    with transaction.atomic():
+        pending = Job.objects.filter(kind="encode", state__in=ACTIVE)
+        missing -= set(pending.values_list("settings__episode", flat=True))
+        send(create_jobs("encode", ({"episode": pk} for pk in sorted(missing))))
+
+
+def encode_episode(attempt: Attempt) -> dict[str, Any]:
+    ensure_video(Episode.objects.get(pk=attempt.settings["episode"]), attempt)
+    return {}

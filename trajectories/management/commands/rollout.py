@@ -1,0 +1,59 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from jobs.commands import ArenaCommand, progress_bar
+from jobs.models import State
+from trajectories.rollouts import launch_batch
+from worlds.errors import UserError
+from worlds.seeds import parse_seeds
+
+
+class Command(ArenaCommand):
+    help = "Play every policy on every seed, and store the episodes with their videos."
+    queueable = True
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--task", required=True, help="Such as FindCave, or MineRL's id.")
+        parser.add_argument("--policy", required=True, nargs="+", action="extend")
+        parser.add_argument("--seeds", required=True, help="Such as 1-20 or 3,5,8.")
+        parser.add_argument("--world", default="voxel")
+
+    def perform(self, **options: Any) -> dict[str, Any]:
+        with progress_bar(hidden=self.queued) as watcher:
+            batch = launch_batch(
+                options["task"],
+                options["policy"],
+                parse_seeds(options["seeds"]),
+                world=options["world"],
+                queue=self.queued,
+                watcher=watcher,
+            )
+        stopped = batch.jobs.filter(state__in=[State.FAILED, State.CANCELLED])
+        if not self.queued and (first := stopped.first()):
+            raise UserError(
+                f"{stopped.count()} of {batch.jobs.count()} episodes of batch {batch.pk} were not "
+                f"made. {first.error or 'It was cancelled.'}"
+            )
+        episodes = [
+            {
+                "id": episode.pk,
+                "policy": episode.policy.name,
+                "seed": episode.seed,
+                "steps": episode.steps,
+                "ending": episode.ending,
+                "success": episode.success,
+                "video": episode.video.path,
+            }
+            for episode in batch.episodes.select_related("policy").order_by("seed", "policy")
+        ]
+        return {"batch": batch.pk, "episodes": episodes}
+
+    def describe(self, result: dict[str, Any]) -> str:
+        if self.queued:
+            return f"Queued batch {result['batch']}. The console's Batches page follows it."
+        lines = [
+            "{policy:<12} seed {seed:<6} {steps:>6} steps  {ending:<10}  {video}".format(**episode)
+            for episode in result["episodes"]
+        ]
+        return "\n".join([*lines, f"Batch {result['batch']} is done."])

@@ -1,0 +1,167 @@
+"""Playing batches, and storing their episodes."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from django.db import transaction
+
+from agent.manifest import read_manifest
+from jobs.attempts import Attempt, Watcher
+from jobs.crew import work_through
+from jobs.queueing import create_jobs, send
+from trajectories.catalogue import find_policy, find_task
+from trajectories.checkpoints import player_of
+from trajectories.files import scratch_file, stored
+from trajectories.models import Batch, Episode, Policy, Task, Trace
+from trajectories.video import encoding
+from worlds.errors import UserError
+from worlds.tasks import VOXEL_VERSION, playable_task
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from worlds.playthrough import Playthrough
+
+MAX_BATCH_EPISODES = 10_000
+
+
+def launch_batch(
+    task: str,
+    policies: Sequence[str],
+    seeds: Sequence[int],
+    *,
+    world: str = "voxel",
+    user: Any = None,
+    queue: bool = True,
+    watcher: Watcher | None = None,
+) -> Batch:
+    """Roll out with video, one job an episode: on the workers, or here on all cores."""
+    with transaction.atomic():
+        batch = _new_batch(task, policies, seeds, world, user)
+        players = list(batch.policies.values_list("pk", flat=True))
+        # Seed by seed, so that the first pair can be rated early.
+        slots = [
+            {"batch": batch.pk, "policy": policy, "seed": seed}
+            for seed in batch.seeds
+            for policy in players
+        ]
+        jobs = create_jobs("rollout", slots, held_back=not queue)
+        batch.jobs.add(*jobs)
+        if queue:
+            send(jobs)
+    if not queue:
+        work_through({"batches": batch.pk}, watcher)
+    return batch
+
+
+def play_batch(
+    task: str,
+    policies: Sequence[str],
+    seeds: Sequence[int],
+    *,
+    world: str = "voxel",
+    user: Any = None,
+    watcher: Watcher | None = None,
+) -> Batch:
+    """Play here without video, which is many times quicker. Replay can make one later."""
+    from agent.playing import play
+
+    batch = _new_batch(task, policies, seeds, world, user)
+    players, played = list(batch.policies.all()), count(1)
+    for policy in players:
+        for playthrough in play(batch.task.name, batch.seeds, player_of(policy), world=world):
+            store_playthrough(batch.task, policy, playthrough, world=world, batch=batch)
+            if watcher:
+                watcher(next(played) / (len(players) * len(batch.seeds)), f"Playing {policy}")
+    return batch
+
+
+def play_episode(attempt: Attempt) -> dict[str, Any]:
+    """The rollout job. Frames go straight to the encoder, so memory does not grow with length."""
+    from agent.playing import play
+
+    batch = Batch.objects.select_related("task").defer("seeds").get(pk=attempt.settings["batch"])
+    policy = Policy.objects.get(pk=attempt.settings["policy"])
+    task, steps = playable_task(batch.task.name, batch.world), count()
+    with scratch_file("video.mp4") as path:
+        with encoding(path) as write:
+
+            def film(frame: "np.ndarray") -> None:
+                write(frame)
+                attempt.progress(next(steps) / task.max_steps)
+
+            seeds, player = [attempt.settings["seed"]], player_of(policy)
+            [playthrough] = play(task.name, seeds, player, world=batch.world, on_frame=film)
+        with stored(path, "videos") as video, attempt.writing():
+            episode = store_playthrough(
+                batch.task, policy, playthrough, world=batch.world, batch=batch, video=video
+            )
+            return attempt.finish({"episode": episode.pk})
+
+
+@transaction.atomic
+def store_playthrough(
+    task: Task,
+    policy: Policy,
+    playthrough: "Playthrough",
+    *,
+    world: str = "voxel",
+    batch: Batch | None = None,
+    video: str = "",
+) -> Episode:
+    verdict = playthrough.verdict
+    episode = Episode.objects.create(
+        task=task,
+        policy=policy,
+        batch=batch,
+        world=world,
+        world_version=VOXEL_VERSION if world == "voxel" else None,
+        seed=playthrough.seed,
+        steps=len(playthrough.actions),
+        ending=playthrough.ending.value,
+        success=verdict.success if verdict else None,
+        score=float(verdict.scores.sum()) if verdict else None,
+        video=video,
+    )
+    Trace.objects.create(
+        episode=episode,
+        actions=playthrough.actions.tobytes(),
+        options=[asdict(span) for span in playthrough.options],
+        milestones=playthrough.milestones,
+        scores=verdict.scores.astype("<f4").tobytes() if verdict else None,
+        rubric=verdict.rubric if verdict else {},
+        measures=verdict.measures if verdict else {},
+    )
+    return episode
+
+
+@transaction.atomic
+def _new_batch(
+    task_name: str, names: Sequence[str], seeds: Sequence[int], world: str, user: Any
+) -> Batch:
+    task = find_task(playable_task(task_name, world).name)
+    names, seeds = list(dict.fromkeys(map(str.strip, names))), list(dict.fromkeys(seeds))
+    episodes = len(names) * len(seeds)
+    if not episodes:
+        raise UserError("A batch needs at least one policy and one seed.")
+    if episodes > MAX_BATCH_EPISODES:
+        raise UserError(
+            f"That is {episodes:,} episodes, and a batch holds at most {MAX_BATCH_EPISODES:,}."
+        )
+    policies = [find_policy(name) for name in names]
+    for policy in policies:
+        _check_can_play(policy, task, world)
+    batch = Batch.objects.create(task=task, world=world, seeds=seeds, user=user)
+    batch.policies.set(policies)
+    return batch
+
+
+def _check_can_play(policy: Policy, task: Task, world: str) -> None:
+    player = player_of(policy)
+    if policy.world != world:
+        raise UserError(f"The policy {policy.name!r} plays in {policy.world}, not in {world}.")
+    if isinstance(player, Path) and task.name not in read_manifest(player).tasks:
+        raise UserError(f"The policy {policy.name!r} was not trained on {task.name}.")

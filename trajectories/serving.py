@@ -1,0 +1,37 @@
+"""A stored video over HTTP, with seeking, and with no header that could identify it."""
+
+from collections.abc import Iterator
+
+from django.db.models.fields.files import FieldFile
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from werkzeug.http import parse_range_header
+
+CHUNK_BYTES = 256 * 1024
+
+
+def video_response(request: HttpRequest, video: FieldFile) -> HttpResponseBase:
+    """200, 206 or 416. Django's FileResponse ignores Range and sends the file's name."""
+    try:
+        size = video.size
+    except (ValueError, FileNotFoundError) as error:
+        raise Http404 from error
+    headers = {"Accept-Ranges": "bytes", "Cache-Control": "private, max-age=3600"}
+    start, stop, status = 0, size, 200
+    # HTTP lets a server answer a malformed header, or several ranges, with the whole file.
+    wanted = parse_range_header(request.headers.get("Range"))
+    if wanted and wanted.units == "bytes" and len(wanted.ranges) == 1:
+        first, end = wanted.ranges[0]
+        start, stop, _ = slice(first, end).indices(size)
+        if start >= stop:
+            return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
+        status, headers["Content-Range"] = 206, f"bytes {start}-{stop - 1}/{size}"
+    headers["Content-Length"] = str(stop - start)
+    chunks = () if request.method == "HEAD" else _read(video, start, stop)
+    return StreamingHttpResponse(chunks, content_type="video/mp4", status=status, headers=headers)
+
+
+def _read(video: FieldFile, start: int, stop: int) -> Iterator[bytes]:
+    with video.storage.open(str(video.name)) as file:
+        file.seek(start)
+        for position in range(start, stop, CHUNK_BYTES):
+            yield file.read(min(CHUNK_BYTES, stop - position))
