@@ -2,34 +2,50 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from agent.eligibility import Player, check_can_play
+from agent.observed import OnFrame, play_once
+from agent.outside.registry import OutsidePolicy
+from worlds.guests.crashes import Crashed, OnCrash, with_retries
 from worlds.playthrough import Playthrough
 from worlds.tasks import VIDEO_SIZE, TaskSpec, playable_task
 from worlds.teachers.players import play_script, script_for
 from worlds.voxel.game import Game
 from worlds.voxel.world import Camera
 
-OnFrame = Callable[[np.ndarray], object]
 _ROUNDS = 100  # steps between chances to report progress or be cancelled
 
 
 def play(
     task: str,
     seeds: Sequence[int],
-    player: str | Path,
+    player: Player,
     *,
     world: str = "voxel",
     on_frame: OnFrame | None = None,
+    any_world: bool = False,
+    on_crash: OnCrash | None = None,
 ) -> Iterator[Playthrough]:
-    """One episode a seed, by `teacher`, `random` or a checkpoint.
+    """One episode a seed, by `teacher`, `random`, a checkpoint or an outside policy.
 
     `on_frame` gets every video frame in one reused buffer, and episodes then follow one another.
     Without it a checkpoint's episodes are played together, and come in the order that they end.
+
+    The real game and outside policies can crash. The episode is then played again and `on_crash`
+    is told; a seed that always crashes is left out, or raises Crashed if there is nobody to tell.
+    With `on_frame` the first crash is raised, because the caller must start its film again.
     """
     spec = playable_task(task, world)
+    check_can_play(player, spec.name, world, any_world=any_world)
+    if isinstance(player, OutsidePolicy) or world == "minerl":
+        for seed in seeds:
+            episode = partial(play_once, spec, seed, player, world, on_frame)
+            yield from [episode()] if on_frame else _unless_lost(episode, seed, on_crash)
+        return
     film = _filming(on_frame) if on_frame else None
     if isinstance(player, Path):
         yield from _play_checkpoint(spec, seeds, player, film)
@@ -37,6 +53,17 @@ def play(
     for seed in seeds:
         game = Game(spec, seed)
         yield play_script(game, script_for(player, game), film)
+
+
+def _unless_lost(
+    episode: Callable[[], Playthrough], seed: int, on_crash: OnCrash | None
+) -> list[Playthrough]:
+    try:
+        return [with_retries(episode, seed, on_crash)]
+    except Crashed:
+        if on_crash is None:
+            raise
+        return []
 
 
 def _filming(on_frame: OnFrame) -> Callable[[Game], None]:

@@ -1,0 +1,26 @@
+"""A checkpoint that plays from MineRL's observations, one episode at a time."""
+
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from agent.acting import Mind, act
+from agent.hierarchy import Agent
+from worlds.actions import Action
+from worlds.playthrough import OptionSpan
+from worlds.tasks import AGENT_SIZE, TaskSpec
+
+
+class CheckpointPlayer:
+    def __init__(self, agent: Agent, task: TaskSpec, seed: int) -> None:
+        self._agent, self._mind = agent, Mind(agent, task, seed)
+
+    @property
+    def options(self) -> list[OptionSpan]:
+        return [decision.span for decision in self._mind.decisions]
+
+    def act(self, observation: dict[str, Any]) -> Action:
+        # Averaged by area, as recordings are shrunk for training.
+        small = Image.fromarray(observation["pov"]).resize(AGENT_SIZE, Image.Resampling.BOX)
+        return act(self._agent, [self._mind], np.array(small)[None])[0]
