@@ -57,7 +57,7 @@ class Motor(nn.Module):
 
     def see(self, now: Tensor, tick_ago: Tensor) -> Tensor:
         """The features [n, features] that all levels share, of uint8 [n, height, width, 3]."""
-        # Each 4x4 patch becomes one vector of a frame's, so the stride-4 stem is one matrix product.
+        # With each 4x4 patch as one vector, the stride-4 stem is a single matrix product.
         patches = [
             frames.reshape(len(frames), _GRID, _PATCH, _GRID, _PATCH * 3).transpose(2, 3)
             for frames in (now, tick_ago)

@@ -30,3 +30,10 @@ def parse_seeds(text: str) -> list[int]:
             raise UserError(f"That is more than {MAX_SEEDS:,} seeds. Split the list.")
         seeds.update(dict.fromkeys(range(first, last + 1)))
     return list(seeds)
+
+
+def run_seed(text: str) -> int:
+    """The `--seed` of a command. argparse turns the error into one line."""
+    if not 0 <= int(text) <= MAX_SEED:
+        raise ValueError(text)
+    return int(text)

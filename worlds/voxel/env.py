@@ -19,7 +19,7 @@ Observation = dict[str, Any]
 class VoxelEnv(gymnasium.Env[Observation, dict[str, Any]]):
     """The last step's `info` has the `ending` and the judge's `verdict`."""
 
-    metadata = {"render_modes": ["rgb_array"], "render_fps": STEPS_PER_SECOND}  # noqa: RUF012
+    metadata = {"render_modes": ["rgb_array"], "render_fps": STEPS_PER_SECOND}
     render_mode = "rgb_array"
 
     def __init__(self, task: TaskSpec, frame_size: tuple[int, int]) -> None:

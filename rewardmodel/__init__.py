@@ -1,0 +1,1 @@
+"""Learns a reward from judgments: features, an ensemble, and its fit."""

@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+from jobs.kinds import register
+
+
+class RewardModelConfig(AppConfig):
+    name = "rewardmodel"
+
+    def ready(self) -> None:
+        work = "rewardmodel.runs.train_reward_model"
+        register("train_reward_model", work, title="Reward model fit", queue="train")

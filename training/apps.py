@@ -1,0 +1,14 @@
+from django.apps import AppConfig
+
+from jobs.kinds import register
+
+
+class TrainingConfig(AppConfig):
+    name = "training"
+
+    def ready(self) -> None:
+        register("pretrain", "training.pretraining.pretrain", title="Cloning", queue="train")
+        register(
+            "tune_planner", "training.tuning.tune_planner", title="Planner tuning", queue="train"
+        )
+        register("evaluate", "training.evaluation.evaluate", title="Evaluation", queue="train")

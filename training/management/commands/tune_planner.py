@@ -1,0 +1,27 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from jobs.commands import ArenaCommand
+from training.orders import TUNING_STEPS, tuning_settings
+from worlds.seeds import run_seed
+
+
+class Command(ArenaCommand):
+    help = "Make a new policy by tuning a planner against a reward model. The rest stays frozen."
+    queueable = True
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--policy", required=True, help="The parent.")
+        parser.add_argument("--reward-model", required=True)
+        parser.add_argument("--name", required=True, help="Of the new policy.")
+        parser.add_argument("--steps", type=int, default=TUNING_STEPS, help="Of the world.")
+        parser.add_argument(
+            "--any-world", action="store_true", help="Allow a parent or reward from another world."
+        )
+        parser.add_argument("--seed", type=run_seed, default=0)
+
+    def perform(self, **options: Any) -> dict[str, Any]:
+        names = ("policy", "reward_model", "name", "steps", "any_world")
+        settings = tuning_settings(**{name: options[name] for name in names})
+        return self.run_job("tune_planner", settings, seed=options["seed"])

@@ -1,0 +1,52 @@
+"""The run that tunes a policy's planner against a reward model."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+import torch
+from django.urls import reverse
+
+from agent.hierarchy import Agent
+from jobs.attempts import Attempt
+from rewardmodel.ensemble import Ensemble
+from rewardmodel.features import ENCODER
+from rewardmodel.models import find_reward_model
+from training.algorithms.tuning import TuningSettings, tune
+from training.products import new_policy
+from trajectories.catalogue import find_policy
+from trajectories.checkpoints import checkpoint_path
+from worlds.errors import UserError
+from worlds.tasks import TASKS
+
+
+def tune_planner(attempt: Attempt) -> dict[str, Any]:
+    settings, seed = TuningSettings(attempt.settings["steps"]), attempt.run.seed
+    parent = find_policy(attempt.settings["policy"])
+    reward = find_reward_model(attempt.settings["reward_model"])
+    if reward.encoder != ENCODER:
+        raise UserError(f"{reward} reads features that this version does not make. Train it again.")
+    agent = Agent.load(checkpoint_path(parent))
+
+    def report(steps: int, curves: dict[str, float]) -> None:
+        attempt.progress(steps / settings.steps, f"{steps:,} steps played")
+        if curves:
+            attempt.log(steps, **curves)
+
+    torch.manual_seed(seed)
+    ensemble = Ensemble.load(Path(reward.weights.path))
+    tune(agent, TASKS[reward.task.name], ensemble, settings, seed, report)
+
+    made_by = f"tune_planner --steps {settings.steps} --seed {seed}"
+    agent.manifest = replace(agent.manifest, world="voxel", made_by=made_by)
+    raters = "simulated raters" if reward.simulated else "people"
+    description = f"{parent} with its planner tuned on {reward}, which learned from {raters}."
+    with new_policy(attempt, agent, description, parent) as result:
+        query = urlencode({"task": reward.task, "policy": result["policy"], "against": parent})
+        compare = {
+            "label": f"Compare it with {parent}",
+            "url": f"{reverse('training:evaluate')}?{query}",
+        }
+        result["links"].insert(0, compare)
+        return attempt.finish(result | {"parent_checkpoint": str(checkpoint_path(parent))})

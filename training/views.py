@@ -1,0 +1,93 @@
+"""The pages that start tuning, evaluation and cloning."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+from django.db.models import Model
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from agent.manifest import PRESETS
+from jobs.queueing import start_run
+from rewardmodel.models import RewardModel
+from training import orders
+from trajectories.models import MAX_NAME, WORLD_CHOICES, Policy
+from worlds.errors import UserError
+from worlds.tasks import TASKS
+
+_PLAYERS = Policy.objects.exclude(kind=Policy.Kind.EXTERNAL)
+_TASKS = [(name, name) for name in TASKS]
+
+
+class TuneForm(forms.Form):
+    policy = forms.ModelChoiceField(
+        Policy.objects.filter(kind=Policy.Kind.LEARNED),
+        label="Parent policy",
+        to_field_name="name",
+        empty_label=None,
+    )
+    reward_model = forms.ModelChoiceField(RewardModel.objects.defer("judgments"), empty_label=None)
+    name = forms.CharField(label="Name of the new policy", max_length=MAX_NAME)
+    steps = forms.IntegerField(
+        initial=orders.TUNING_STEPS, help_text="Of the world. The default takes a few minutes."
+    )
+    any_world = forms.BooleanField(
+        label="Allow a parent or reward from another world", required=False
+    )
+
+
+class EvaluateForm(forms.Form):
+    task = forms.ChoiceField(choices=_TASKS)
+    policy = forms.ModelChoiceField(_PLAYERS, to_field_name="name", empty_label=None)
+    against = forms.ModelChoiceField(
+        _PLAYERS, to_field_name="name", required=False, empty_label="Nobody"
+    )
+    seeds = forms.CharField(
+        initial="100001-100200", help_text="Choose seeds that no study has shown."
+    )
+    world = forms.ChoiceField(choices=WORLD_CHOICES)
+    any_world = forms.BooleanField(label="Allow a policy made in another world", required=False)
+
+
+class PretrainForm(forms.Form):
+    name = forms.CharField(label="Name of the new policy", max_length=MAX_NAME)
+    task = forms.ChoiceField(choices=_TASKS)
+    episodes = forms.IntegerField(
+        initial=orders.DEMONSTRATIONS, help_text="Of the teacher, to record."
+    )
+    epochs = forms.FloatField(initial=orders.EPOCHS)
+    preset = forms.ChoiceField(choices=[(name, name) for name in PRESETS], initial="cpu")
+
+
+def start(
+    request: HttpRequest,
+    kind: str,
+    form_class: type[forms.Form],
+    settings_of: Callable[..., dict[str, Any]],
+) -> HttpResponse:
+    form = form_class(
+        request.POST if request.method == "POST" else None, initial=request.GET.dict()
+    )
+    if form.is_valid():
+        asked = {k: str(v) if isinstance(v, Model) else v for k, v in form.cleaned_data.items()}
+        try:
+            return redirect(start_run(kind, settings_of(**asked), user=request.user))
+        except UserError as error:
+            form.add_error(None, str(error))
+    context = {"form": form, "has_reward": RewardModel.objects.exists()}
+    return render(request, f"training/{kind}.html", context)
+
+
+def _page(address: str, name: str, kind: str, *handlers: Any) -> Any:
+    arguments = dict(zip(("form_class", "settings_of"), handlers, strict=True), kind=kind)
+    return path(address, start, arguments, name=name)
+
+
+app_name = "training"
+urlpatterns = [
+    _page("training/", "tune", "tune_planner", TuneForm, orders.tuning_settings),
+    _page("training/evaluate/", "evaluate", "evaluate", EvaluateForm, orders.evaluation_settings),
+    _page("training/clone/", "pretrain", "pretrain", PretrainForm, orders.pretraining_settings),
+]
