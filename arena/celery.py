@@ -14,6 +14,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "arena.settings")
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")  # they import every view, which no worker needs
 
 SWEEPS_PER_LEASE = 15
+EMBEDDED = settings.BROKER_URL.startswith("sqla+")
 
 
 class InlineScheduler(Scheduler):
@@ -44,12 +45,30 @@ app.conf.update(
     },
 )
 
-if settings.BROKER_URL.startswith("sqla+"):
+
+def declare_queues() -> None:
+    """Before any worker starts: the embedded broker's first use from two processes can collide."""
+    if EMBEDDED:
+        with app.connection_for_write() as broker:
+            for queue in app.conf.task_queues:
+                queue(broker.default_channel).declare()
+
+
+if EMBEDDED:
     from kombu.transport.sqlalchemy import Transport
     from sqlalchemy import Engine, event
 
     Transport.polling_interval = 0.25
+    app.conf.beat_schedule["prune"] = {"task": "arena.prune", "schedule": 60}
 
     @event.listens_for(Engine, "connect")
-    def skip_flushing(connection: Any, _: Any) -> None:
-        connection.execute("PRAGMA synchronous=OFF")  # the launcher starts each run on a new file
+    def write_ahead(connection: Any, _: Any) -> None:
+        connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL")
+
+    @app.task(name="arena.prune")
+    def prune() -> None:
+        """This transport never deletes a delivered message."""
+        with app.connection_for_write() as broker:
+            channel = broker.default_channel
+            channel.session.query(channel.message_cls).filter_by(visible=False).delete()
+            channel.session.commit()

@@ -28,6 +28,8 @@ if ARENA_URL.startswith("https://"):
 
 INSTALLED_APPS = [
     "arena",
+    "training",
+    "rewardmodel",
     "trajectories",
     "raters",
     "jobs",
@@ -138,8 +140,7 @@ SPECTACULAR_SETTINGS = {
 }
 
 CELERY_APP = "arena.celery.app"
-BROKER_FILE = ARENA_HOME / "broker.sqlite3"
-BROKER_URL = env.str("REDIS_URL", "") or f"sqla+sqlite:///{BROKER_FILE}"
+BROKER_URL = env.str("REDIS_URL", "") or f"sqla+sqlite:///{ARENA_HOME / 'broker.sqlite3'}"
 JOB_LEASE_SECONDS = env.float("ARENA_JOB_LEASE_SECONDS", 30.0)
 JOB_MAX_ATTEMPTS = 3
 

@@ -1,5 +1,6 @@
 import io
 import json
+from pathlib import Path
 
 import pytest
 from django.core.management import call_command
@@ -8,9 +9,19 @@ from hypothesis import settings as hypothesis_settings
 from rest_framework.test import APIClient
 
 from arena.models import Token
+from tests.fixtures import require
+
+pytest_plugins = ["tests.fixtures.browser", "tests.fixtures.databases", "tests.fixtures.stacks"]
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """Real public files, which lie beside the checkout and are no part of it."""
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    return require(folder if folder.is_dir() else None, "../shared/data")
 
 
 @pytest.fixture

@@ -1,0 +1,46 @@
+"""What every benchmark needs: a throwaway install, a CPU clock, and figures beside their bars."""
+
+import os
+import resource
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def scratch_arena(database_url: str = "") -> Iterator[Path]:
+    """Set Django up on an empty data folder, once a process. Import models inside the block."""
+    import django
+    from django.core.management import call_command
+
+    with tempfile.TemporaryDirectory(prefix="arena-benchmark-") as home:
+        os.environ.update(
+            DJANGO_SETTINGS_MODULE="arena.settings",
+            ARENA_HOME=home,
+            ARENA_URL="",
+            DATABASE_URL=database_url,
+            REDIS_URL="",
+        )
+        django.setup()
+        call_command("migrate", verbosity=0)
+        yield Path(home)
+
+
+def cpu_seconds() -> float:
+    """Of this process, and of the children that it has waited for."""
+    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return sum(usage.ru_utime + usage.ru_stime for usage in usages)
+
+
+def report(
+    what: str, value: float, *, at_least: float | None = None, at_most: float | None = None
+) -> bool:
+    """Print a figure, and say whether it meets its bar."""
+    met = (at_least is None or value >= at_least) and (at_most is None or value <= at_most)
+    bounds = {"at least": at_least, "at most": at_most}
+    bar = ", ".join(f"{word} {bound:g}" for word, bound in bounds.items() if bound is not None)
+    verdict = f"  ({bar}: {'met' if met else 'SHORT'})" if bar else ""
+    figure = f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    print(f"{what:<64} {figure:>9}{verdict}", flush=True)
+    return met
