@@ -8,6 +8,12 @@ from arena import views
 api = [
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     path("", include("jobs.api")),
+    path("", include("raters.leaderboard.api")),
+    path("", include("raters.exchange.api")),
+    path("", include("trajectories.gallery.api")),
+    path("", include("trajectories.imports.api")),
+    path("", include("rewardmodel.api")),
+    path("", include("training.api")),
 ]
 
 urlpatterns = [
@@ -15,6 +21,12 @@ urlpatterns = [
     path("sign-in/", auth.LoginView.as_view(), name="login"),
     path("sign-out/", views.sign_out, name="logout"),
     path("", include("jobs.urls")),
+    path("", include("raters.leaderboard.urls")),
+    path("", include("raters.exchange.urls")),
+    path("", include("trajectories.gallery.urls")),
+    path("", include("trajectories.imports.urls")),
+    path("", include("rewardmodel.views")),
+    path("", include("training.views")),
     path("api/", include((api, "api"))),
     path("admin/", admin.site.urls),
 ]

@@ -1,0 +1,1 @@
+"""Looking at episodes: the gallery, the viewer and their API."""

@@ -1,0 +1,1 @@
+"""Episodes that were played elsewhere: videos, BASALT's folders and human demonstrations."""

@@ -1,0 +1,64 @@
+"""Imports as background runs."""
+
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from django.core.files import File
+from django.urls import reverse
+
+from jobs.attempts import Attempt
+from jobs.models import Run
+from jobs.queueing import start_run
+from trajectories.imports.discovery import absolute
+from trajectories.imports.forecast import forecast_import
+from trajectories.imports.importing import import_episodes
+from trajectories.imports.reports import forecast_report, import_report
+from trajectories.imports.request import ImportRequest
+from trajectories.imports.uploads import discard_upload, stage_upload
+from worlds.errors import UserError
+
+KIND = "import_episodes"
+
+
+def queue_import(request: ImportRequest, *, dry_run: bool = False, user: Any = None) -> Run:
+    """The paths are read by a worker, so they have to be there on its machine."""
+    request.check()
+    paths = [str(absolute(path)) for path in request.paths]
+    return start_run(KIND, {**asdict(replace(request, paths=paths)), "dry_run": dry_run}, user=user)
+
+
+def import_for_real(dry_run: Run, user: Any) -> Run:
+    if not dry_run.settings.get("dry_run"):
+        raise UserError(f"{dry_run} was not a dry run.")
+    return start_run(KIND, {**dry_run.settings, "dry_run": False}, user=user)
+
+
+def queue_upload(
+    user: Any, video: "File[Any]", actions: "File[Any] | None" = None, **fields: Any
+) -> Run:
+    """`fields` are those of an ImportRequest."""
+    request = ImportRequest([], **fields)
+    request.check()
+    settings = asdict(stage_upload(request, video, actions))
+    return start_run(KIND, {**settings, "upload": True}, user=user)
+
+
+def work(attempt: Attempt) -> dict[str, Any]:
+    settings = dict(attempt.settings)
+    dry_run, upload = settings.pop("dry_run", False), settings.pop("upload", False)
+    request = ImportRequest(**settings)
+    if dry_run:
+        report = forecast_report(forecast_import(request, attempt.progress))
+    else:
+        outcome = import_episodes(request, attempt.progress, attempt.writing)
+        for failure in outcome.skipped if upload else ():
+            failure.path = Path(failure.path.name)  # where it was kept means nothing to its sender
+        report = import_report(outcome)
+    link = {"label": "See what came in", "url": reverse("imports:report", args=[attempt.job.pk])}
+    if dry_run:
+        link["label"] = "Review and import"
+    result = attempt.finish({**report, "links": [link]})
+    if upload:
+        discard_upload(request)
+    return result

@@ -1,0 +1,57 @@
+"""An episode sent by a browser or an agent: checked at once, then kept until a worker has it."""
+
+import shutil
+import time
+import uuid
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.utils.text import slugify
+
+from trajectories.imports.discovery import VIDEO_SUFFIXES
+from trajectories.imports.failures import BadFile
+from trajectories.imports.planning import plan_import
+from trajectories.imports.request import ImportRequest
+
+FOLDER = "uploads"
+KEPT_SECONDS = 7 * 24 * 3600  # so that a cancelled import can be run again
+
+
+def stage_upload(
+    request: ImportRequest, video: "File[Any]", actions: "File[Any] | None"
+) -> ImportRequest:
+    """The request with the upload as its one path. A bad upload is refused and not kept."""
+    _forget_old_uploads()
+    # The name may hold the seed, but it must not make the file count as an index.
+    sent = Path(video.name or "")
+    suffix = sent.suffix if sent.suffix.lower() in VIDEO_SUFFIXES else ".mp4"
+    stem = f"{FOLDER}/{uuid.uuid4().hex}/{slugify(sent.stem)[:100] or 'upload'}"
+    request = replace(request, paths=[default_storage.path(stem + suffix)], copy=True)
+    try:
+        default_storage.save(stem + suffix, video)
+        if actions:
+            default_storage.save(f"{stem}.jsonl", actions)
+        units, failures = plan_import(request)
+        for item in failures or units[0].read():
+            if isinstance(item, BadFile):
+                culprit = actions if actions and item.path.suffix == ".jsonl" else video
+                raise BadFile(Path(culprit.name or ""), item.reason)
+    except BaseException:
+        discard_upload(request)
+        raise
+    return request
+
+
+def discard_upload(request: ImportRequest) -> None:
+    shutil.rmtree(Path(request.paths[0]).parent, ignore_errors=True)
+
+
+def _forget_old_uploads() -> None:
+    for folder in Path(default_storage.path(FOLDER)).glob("*"):
+        with suppress(FileNotFoundError):
+            if time.time() - folder.stat().st_mtime > KEPT_SECONDS:
+                shutil.rmtree(folder)
