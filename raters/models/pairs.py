@@ -1,11 +1,20 @@
 """Two clips, and each showing of them to one rater."""
 
 import secrets
+from typing import NamedTuple
 
 from django.db import models
 
 from raters.models.people import Enrolment
 from raters.models.studies import Study
+
+PAIR_IDENTITY = ("study", "episode_a", "episode_b", "start_a", "start_b", "stop_a", "stop_b")
+
+
+class Clip(NamedTuple):
+    episode_id: int
+    start: int  # step
+    stop: int  # the first step after it
 
 
 class Role(models.TextChoices):
@@ -56,20 +65,7 @@ class Pair(models.Model):
     taken = models.PositiveIntegerField(default=0)  # leased or answered
 
     class Meta:
-        constraints = (
-            models.UniqueConstraint(
-                fields=(
-                    "study",
-                    "episode_a",
-                    "episode_b",
-                    "start_a",
-                    "start_b",
-                    "stop_a",
-                    "stop_b",
-                ),
-                name="pair_once",
-            ),
-        )
+        constraints = (models.UniqueConstraint(fields=PAIR_IDENTITY, name="pair_once"),)
         indexes = (
             models.Index(
                 fields=("study", "policy_a", "policy_b", "turn"),
@@ -92,9 +88,11 @@ class Pair(models.Model):
         """The length of the longer clip."""
         return max(self.stop_a - self.start_a, self.stop_b - self.start_b)
 
-    def span(self, clip: str) -> tuple[int, int]:
-        """The start and stop of clip "a" or "b"."""
-        return (self.start_a, self.stop_a) if clip == "a" else (self.start_b, self.stop_b)
+    def clip(self, which: str) -> Clip:
+        """Clip "a" or "b"."""
+        if which == "a":
+            return Clip(self.episode_a_id, self.start_a, self.stop_a)
+        return Clip(self.episode_b_id, self.start_b, self.stop_b)
 
 
 class Assignment(models.Model):

@@ -54,6 +54,8 @@ class Study(models.Model):
     )
     episodes = models.ManyToManyField("trajectories.Episode", related_name="+", editable=False)
     seeds = models.JSONField(null=True, blank=True)  # none: whatever the policies have played
+    source = models.CharField(max_length=500, blank=True)  # of imported judgments
+    licence = models.CharField(max_length=200, blank=True)
     clip_seconds = models.PositiveIntegerField(
         null=True,
         blank=True,

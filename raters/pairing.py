@@ -1,0 +1,169 @@
+"""Making a study's pairs: from its policies' episodes, or on request."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from math import ceil
+from random import Random
+from typing import NamedTuple
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from raters.models import Pair, Study
+from raters.models.pairs import PAIR_IDENTITY, Clip
+from raters.serving.ledger import Tally, locked
+from trajectories.models import Episode
+from worlds.errors import UserError
+from worlds.tasks import STEPS_PER_SECOND
+
+# Where many episodes could be paired, each meets this many, so pairs grow as episodes do.
+PARTNERS = 4
+WINDOWS = 6  # clip pairs from two episodes, at the most
+INSERTED_AT_ONCE = 2_000
+
+
+class _Play(NamedTuple):
+    """What pairing needs of an episode."""
+
+    id: int
+    policy: int
+    seed: int | None
+    steps: int
+    video: str
+    score: float | None
+    world_version: int | None
+
+
+def eligible_episodes(study: Study) -> QuerySet[Episode]:
+    return Episode.objects.filter(
+        task=study.task_id, world=study.world, policy__in=study.policies.all(), steps__gt=0
+    )
+
+
+def pair_new_episodes(study: Study, limit: int | None = None) -> bool:
+    """Pair the episodes that the study has not met, `limit` at most. Say whether there were any."""
+    met = Study.episodes.through.objects.filter(study=study.pk, episode=OuterRef("pk"))
+    unmet = eligible_episodes(study).filter(~Exists(met)).order_by("pk")
+    new = set(unmet.values_list("pk", flat=True)[:limit])
+    if not new:
+        return False
+    with locked(study.pk) as study:
+        seeds = None if study.seeds is None else set(study.seeds)
+        known = eligible_episodes(study).filter(Q(pk__lte=max(new)) | Exists(met))
+        plays = [play for play in _distinct(known) if seeds is None or play.seed in seeds]
+        rng = Random(len(plays))
+        pairs = (
+            _pair(study, first, second, spans, rng)
+            for first, second in _meetings(plays, new, alone=study.policies.count() == 1)
+            for spans in _windows(first.steps, second.steps, study.clip_seconds)
+        )
+        _insert(study, pairs)
+        study.episodes.add(*new)
+    return True
+
+
+def request_pairs(study: Study, requests: Sequence[tuple[Clip, Clip, float]]) -> None:
+    """Have these pairs shown before any others, the highest priority first.
+
+    They replace earlier requests. The episodes may be of any policy, in the study's task and world.
+    """
+    ids = {clip.episode_id for first, second, _ in requests for clip in (first, second)}
+    episodes = Episode.objects.filter(pk__in=ids, task=study.task_id, world=study.world)
+    plays = {play.id: play for play in _plays(episodes)}
+    with locked(study.pk) as study:
+        rng, pairs = Random(study.taken), {}
+        for *clips, priority in requests:
+            for clip in clips:
+                steps = plays[clip.episode_id].steps if clip.episode_id in plays else 0
+                if not 0 <= clip.start < clip.stop <= steps:
+                    raise UserError(f"{clip} is no part of an episode of this task and world.")
+            a, b = sorted(clips, key=lambda clip: (plays[clip.episode_id].policy, clip))
+            pair = _pair(study, plays[a.episode_id], plays[b.episode_id], (*a[1:], *b[1:]), rng)
+            pair.priority = max(priority, 1e-9)
+            pairs[a, b] = pair
+        study.pairs.filter(priority__gt=0).update(priority=0)
+        Pair.objects.bulk_create(
+            pairs.values(),
+            update_conflicts=True,
+            update_fields=["priority"],
+            unique_fields=PAIR_IDENTITY,
+        )
+        study.has_priorities = bool(pairs)
+
+
+def _plays(episodes: QuerySet[Episode]) -> list[_Play]:
+    return list(map(_Play._make, episodes.order_by("pk").values_list(*_Play._fields)))
+
+
+def _distinct(episodes: QuerySet[Episode]) -> list[_Play]:
+    """A policy rolled out twice on one voxel seed plays the same game twice: keep the first."""
+    plays: dict[object, _Play] = {}
+    for play in _plays(episodes):
+        same = (play.policy, play.seed, play.steps, play.score, play.world_version)
+        plays.setdefault(play.id if play.world_version is None else same, play)
+    return list(plays.values())
+
+
+def _meetings(plays: list[_Play], new: set[int], alone: bool) -> list[tuple[_Play, _Play]]:
+    """Each new episode with episodes of every other policy, on its own seed where it has one."""
+    of_policy: dict[int, list[_Play]] = defaultdict(list)
+    on_seed: dict[tuple[int, int | None], list[_Play]] = defaultdict(list)
+    places = {}
+    for play in plays:
+        places[play.id] = len(of_policy[play.policy])
+        of_policy[play.policy].append(play)
+        on_seed[play.policy, play.seed].append(play)
+    count = ceil(PARTNERS / max(len(of_policy) - 1, 1))
+    meetings: dict[tuple[_Play, _Play], None] = {}
+    for play in plays:
+        if play.id not in new:
+            continue
+        for policy, pool in of_policy.items():
+            if policy == play.policy and not alone:
+                continue
+            if play.seed is not None and not alone:
+                pool = on_seed.get((policy, play.seed)) or on_seed.get((policy, None), [])
+            for step in range(min(count, len(pool))):
+                other = pool[(places[play.id] - step - alone) % len(pool)]
+                if other is not play:
+                    first, second = sorted((play, other), key=lambda one: (one.policy, one.id))
+                    meetings[first, second] = None
+    return list(meetings)
+
+
+def _windows(first: int, second: int, seconds: int | None) -> Iterator[tuple[int, int, int, int]]:
+    """Start and stop in each of two episodes: equally far through both, the endings first."""
+    length = max(first, second) if seconds is None else seconds * STEPS_PER_SECOND
+    count = min(ceil(max(first, second) / length), WINDOWS)
+    for window in range(count):
+        through = 1 - window / max(count - 1, 1)
+        a, b = (round(through * max(steps - length, 0)) for steps in (first, second))
+        yield a, min(a + length, first), b, min(b + length, second)
+
+
+def _pair(study: Study, a: _Play, b: _Play, spans: Sequence[int], rng: Random) -> Pair:
+    ready = study.simulated or bool(a.video and b.video)
+    return Pair(
+        study=study,
+        episode_a_id=a.id,
+        start_a=spans[0],
+        stop_a=spans[1],
+        episode_b_id=b.id,
+        start_b=spans[2],
+        stop_b=spans[3],
+        policy_a_id=a.policy,
+        policy_b_id=b.policy,
+        seed=a.seed if a.seed == b.seed else None,
+        turn=rng.random(),
+        ready=ready,
+        wanted=ready,
+    )
+
+
+def _insert(study: Study, pairs: Iterable[Pair]) -> None:
+    tally, pairs = Tally(study), iter(pairs)
+    while batch := list(islice(pairs, INSERTED_AT_ONCE)):
+        Pair.objects.bulk_create(batch, ignore_conflicts=True)
+        for matchup in {(pair.policy_a_id, pair.policy_b_id) for pair in batch}:
+            tally.add(matchup)
+    tally.reopen()

@@ -1,0 +1,82 @@
+"""The rating page, its exchange of answers for pairs, and its videos."""
+
+import json
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import Http404, HttpRequest, HttpResponseBase, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from raters.models import Assignment, Enrolment
+from raters.rating.access import enrolled, identity
+from raters.rating.arrival import step_before_work
+from raters.rating.showing import expected_total, study_context, turn_json
+from raters.serving.answers import Answer, read_answer, translate_side
+from raters.serving.turns import take_turn
+from trajectories.models import Episode
+from trajectories.serving import video_response
+from worlds.errors import UserError
+
+MAX_ANSWERS = 20  # in one exchange
+
+
+@require_safe
+@enrolled
+def rate(request: HttpRequest, enrolment: Enrolment) -> HttpResponseBase:
+    key = enrolment.study.key
+    if step := step_before_work(enrolment):
+        return redirect(step, key)
+    context = {
+        **study_context(enrolment.study),
+        "turn_url": reverse("rating:turn", args=[key]),
+        "end_url": reverse("rating:end", args=[key]),
+        "instructions_url": reverse("rating:instructions", args=[key]),
+        "outbox": f"{key}:{enrolment.rater.pseudonym}",
+        "total": expected_total(enrolment),
+    }
+    return render(request, "raters/rate.html", context)
+
+
+@login_not_required
+@require_POST
+def turn(request: HttpRequest, key: str) -> JsonResponse:
+    visitor = identity(request, "rater__")
+    enrolment = visitor and Enrolment.objects.filter(study__key=key, **visitor).first()
+    if not enrolment:
+        return JsonResponse({"detail": "Sign in again to save your answers."}, status=401)
+    try:
+        answers = read_answers(request)
+    except UserError as error:
+        return JsonResponse({"detail": str(error)}, status=400)
+    home = request.path.removesuffix(f"{key}/turn/")
+    return JsonResponse(turn_json(take_turn(enrolment, answers), home))
+
+
+def read_answers(request: HttpRequest) -> list[Answer]:
+    try:
+        answers = json.loads(request.body)["answers"]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        answers = None
+    if not isinstance(answers, list) or len(answers) > MAX_ANSWERS:
+        raise UserError(f'Send {{"answers": [...]}} as JSON, with at most {MAX_ANSWERS} answers.')
+    return list(map(read_answer, answers))
+
+
+@login_not_required
+@require_safe
+def video(request: HttpRequest, token: str, side: str) -> HttpResponseBase:
+    """Somebody else's address is answered like one that does not exist."""
+    visitor = identity(request, "enrolment__rater__")
+    if visitor is None:
+        raise Http404
+    assignment = get_object_or_404(
+        Assignment.objects.select_related("pair"), token=token, **visitor
+    )
+    clip = assignment.pair.clip(translate_side(side, assignment.swapped))
+    return episode_video(request, clip.episode_id)
+
+
+def episode_video(request: HttpRequest, episode_id: int) -> HttpResponseBase:
+    episode = get_object_or_404(Episode.objects.exclude(video="").only("video"), pk=episode_id)
+    return video_response(request, episode.video)
