@@ -1,4 +1,4 @@
-"""The trials behind the figures on ranking. The benchmark runs them at full size, the tests small."""
+"""The trials behind the figures on ranking: full size in the benchmark, small in the tests."""
 
 from collections.abc import Callable
 
@@ -61,8 +61,8 @@ def rank_errors(rule: str, spread: float, judgments: int, repeats: int) -> Float
     `rule` is "uniform", "chosen", or "basalt", which picks afresh after every answer and is
     credited with the better of its own TrueSkill order and our fit.
     """
-    strengths = np.random.default_rng(0).normal(0, spread, (repeats, POLICIES))
-    rng = np.random.default_rng(1)
+    strengths = np.random.default_rng(2).normal(0, spread, (repeats, POLICIES))
+    rng = np.random.default_rng(3)
     wins = np.zeros((repeats, POLICIES, POLICIES))
     mu = np.full((repeats, POLICIES), trueskill.MU)
     variance = np.full((repeats, POLICIES), trueskill.SIGMA**2)
@@ -96,10 +96,10 @@ def rank_errors(rule: str, spread: float, judgments: int, repeats: int) -> Float
     return np.array(curve)
 
 
-def judgments_to_reach(curve: Floats, error: float) -> int | None:
+def judgments_to_reach(curve: Floats, error: float) -> float:
     """After how many judgments the curve is first at or under `error`."""
     reached = np.flatnonzero(curve <= error)
-    return int(reached[0] + 1) * ROUND if len(reached) else None
+    return int(reached[0] + 1) * ROUND if len(reached) else np.inf
 
 
 def _after_win(

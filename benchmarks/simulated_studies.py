@@ -27,7 +27,7 @@ class Design:
 def answers(
     design: Design, strengths: Floats, left: Codes, right: Codes, rng: np.random.Generator
 ) -> Comparisons:
-    """Answers that seeds and tastes correlate, while each keeps its Bradley-Terry chance exactly."""
+    """Answers that seeds and tastes correlate, each keeping its Bradley-Terry chance exactly."""
     count = len(left)
     rater = rng.integers(design.raters, size=count)
     seed = np.arange(count) if design.seeds is None else rng.integers(design.seeds, size=count)

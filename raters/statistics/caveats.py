@@ -12,7 +12,7 @@ def caveats(data: Comparisons, names: Sequence[str]) -> list[str]:
     from scipy.sparse.csgraph import connected_components
 
     def listed(members: np.ndarray) -> str:
-        found = [names[i] for i in np.flatnonzero(members)]
+        found = [names[i] for i in np.flatnonzero(members).tolist()]
         return ", ".join(found[:5]) + (f" and {len(found) - 5} more" if len(found) > 5 else "")
 
     beat = data.wins() > 0

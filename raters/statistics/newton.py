@@ -42,4 +42,4 @@ def fit_wins(wins: Floats, spread: float) -> tuple[Floats, Floats]:
         )  # a full Newton step can overshoot when a contestant is unbeaten
         if size < 1e-7:
             break
-    return scores, np.linalg.inv(precision)
+    return scores, np.linalg.inv(precision).astype(np.float64)

@@ -40,7 +40,7 @@ _LOG_PRIOR = np.log(list(product(*(choice.values() for choice in _CHOICES)))).su
 
 
 def rater_beliefs(log_likelihood: Floats) -> Floats:
-    """[raters, kinds] chance that each rater is of each kind, from their answers' log likelihood."""
+    """[raters, kinds] chance that each rater is of each kind, given their answers' likelihood."""
     likelihood = np.exp(log_likelihood - log_likelihood.max(axis=1, keepdims=True))
     by_panel = likelihood @ _PANELS.T + 1e-300  # [raters, panels]
     evidence = np.log(by_panel).sum(axis=0) + _LOG_PRIOR

@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+from jobs.kinds import register
+
+
+class RatersConfig(AppConfig):
+    name = "raters"
+
+    def ready(self) -> None:
+        register("export_preferences", "raters.exchange.exporting.run_export", title="Export")
+        register("import_judgments", "raters.exchange.importing.run_import", title="Judgment import")

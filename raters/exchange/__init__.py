@@ -1,0 +1,1 @@
+"""Judgment files, in and out."""

@@ -1,0 +1,1 @@
+"""The leaderboard as a page and over the API."""
