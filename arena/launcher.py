@@ -14,6 +14,7 @@ from django.conf import settings
 from jobs import tether
 from jobs.crew import ONE_THREAD, cores
 from worlds.errors import UserError
+from worlds.minerl.settings import GameSettings
 
 log = logging.getLogger(__name__)
 
@@ -50,9 +51,12 @@ class Launcher:
             command = [*celery, "worker", "--queues", queues]
             return Service(f"{queues} worker", command, environment | NO_ROOT_WARNING, True)
 
+        # Each real game takes gigabytes, so only some of the workers start one.
+        games = GameSettings.from_environment().games
+        queues = ["rollout,minerl" if n < games else "rollout" for n in range(rollout_workers)]
         self.services = [
             Service("web server", web),
-            *(worker("rollout,minerl", **ONE_THREAD) for _ in range(rollout_workers)),
+            *(worker(each, **ONE_THREAD) for each in queues),
             worker("train"),
             worker("default"),
             Service("scheduler", [*celery, "beat"]),

@@ -23,7 +23,9 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def work_through(lookup: dict[str, Any], watcher: Watcher | None = None) -> None:
+def work_through(
+    lookup: dict[str, Any], watcher: Watcher | None = None, at_once: int | None = None
+) -> None:
     """Return when every job that matches has ended. An interruption cancels the rest."""
     jobs = Job.objects.filter(**lookup)
     total, reported_at = jobs.count(), 0.0
@@ -35,7 +37,7 @@ def work_through(lookup: dict[str, Any], watcher: Watcher | None = None) -> None
             watcher(ended / total, f"{ended} of {total}")
 
     # Other processes cannot see the rows of an open transaction.
-    others = 0 if connection.in_atomic_block else min(cores(), total) - 1
+    others = 0 if connection.in_atomic_block else min(at_once or cores(), total) - 1
     crew = [
         tether.start("django", "join_crew", json.dumps(lookup), **ONE_THREAD) for _ in range(others)
     ]

@@ -5,6 +5,7 @@ from typing import Any
 from django.db import models
 
 from trajectories.models import MAX_NAME, MAX_TEXT, Policy, Task
+from trajectories.outside import record_outside_policies
 from worlds.errors import UserError
 from worlds.tasks import TASKS, WORLDS, canonical_task_name
 
@@ -44,7 +45,10 @@ def find_task(name: str) -> Task:
 
 def find_policy(name: str) -> Policy:
     name = clean_name(name, "policy")
-    policy = Policy.objects.filter(name=name).first()
+    named = Policy.objects.filter(name=name)
+    if (policy := named.first()) is None:
+        record_outside_policies()
+        policy = named.first()
     if policy is None:
         raise _unknown("policy", name, Policy.objects.all())
     return policy

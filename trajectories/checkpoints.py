@@ -6,18 +6,21 @@ from pathlib import Path
 from django.core.files.uploadedfile import UploadedFile
 from django.db import IntegrityError, transaction
 
+from agent.eligibility import Player
 from agent.manifest import STARTER, read_manifest
+from agent.outside.registry import outside_policies
 from jobs.models import Run
 from trajectories.catalogue import clean_name
 from trajectories.files import scratch_file, stored
 from trajectories.models import Policy
+from trajectories.outside import outside_policy_of
 from worlds.errors import UserError
 
 
 def check_new_name(name: str) -> str:
     """The name, if a new policy may take it. Ask before training, not after."""
     name = clean_name(name, "policy")
-    if Policy.objects.filter(name=name).exists():
+    if Policy.objects.filter(name=name).exists() or name in outside_policies():
         raise _taken(name)
     return name
 
@@ -68,13 +71,10 @@ def checkpoint_path(policy: Policy) -> Path:
     return path
 
 
-def player_of(policy: Policy) -> str | Path:
+def player_of(policy: Policy) -> Player:
     """The `player` that agent.playing.play takes."""
-    if policy.kind == Policy.Kind.EXTERNAL:
-        raise UserError(
-            f"The policy {policy.name!r} played elsewhere and cannot be rolled out here. "
-            "Import its episodes instead."
-        )
+    if policy.kind in (Policy.Kind.REGISTERED, Policy.Kind.EXTERNAL):
+        return outside_policy_of(policy)
     return policy.name if policy.kind == Policy.Kind.SCRIPTED else checkpoint_path(policy)
 
 

@@ -46,6 +46,7 @@ class Policy(models.Model):
     class Kind(models.TextChoices):
         SCRIPTED = "scripted"  # teacher and random
         LEARNED = "learned"
+        REGISTERED = "registered"  # an outside policy, from an entry point or a setting
         EXTERNAL = "external"  # known only by imported episodes or judgments
 
     name = models.CharField(max_length=MAX_NAME, unique=True)
@@ -70,6 +71,11 @@ class Policy(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("trajectories:policy", args=[self.pk])
 
+    @property
+    def with_parent(self) -> list["Policy"]:
+        """The two that a before and after compares."""
+        return [self.parent, self] if self.parent else [self]
+
 
 class Batch(models.Model):
     """Policies x seeds on a task. With video, each episode is one job."""
@@ -90,6 +96,24 @@ class Batch(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("trajectories:batch", args=[self.pk])
+
+
+class Crash(models.Model):
+    """A try at one of a batch's episodes in which the game or the policy died or hung."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="crashes")
+    policy = models.ForeignKey(Policy, models.PROTECT, related_name="crashes")
+    seed = models.BigIntegerField()
+    cause = models.TextField()
+    log = models.TextField(blank=True)
+    lost = models.BooleanField()  # it was the last try
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name_plural = "crashes"
+
+    def __str__(self) -> str:
+        return self.cause
 
 
 class Episode(models.Model):

@@ -2,22 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
 
-from agent.manifest import read_manifest
+from agent import eligibility
 from jobs.attempts import Attempt, Watcher
 from jobs.crew import work_through
 from jobs.queueing import create_jobs, send
 from trajectories.catalogue import find_policy, find_task
 from trajectories.checkpoints import player_of
+from trajectories.crashes import record_crash
 from trajectories.files import scratch_file, stored
 from trajectories.models import Batch, Episode, Policy, Task, Trace
 from trajectories.video import encoding
 from worlds.errors import UserError
+from worlds.guests.crashes import Crash, with_retries
+from worlds.minerl.settings import GameSettings
 from worlds.tasks import VOXEL_VERSION, playable_task
 
 if TYPE_CHECKING:
@@ -37,23 +41,26 @@ def launch_batch(
     user: Any = None,
     queue: bool = True,
     watcher: Watcher | None = None,
+    any_world: bool = False,
 ) -> Batch:
     """Roll out with video, one job an episode: on the workers, or here on all cores."""
     with transaction.atomic():
-        batch = _new_batch(task, policies, seeds, world, user)
-        players = list(batch.policies.values_list("pk", flat=True))
+        batch = _new_batch(task, policies, seeds, world, user, any_world)
+        players = list(batch.policies.all())
         # Seed by seed, so that the first pair can be rated early.
         slots = [
-            {"batch": batch.pk, "policy": policy, "seed": seed}
+            {"batch": batch.pk, "policy": policy.pk, "seed": seed}
             for seed in batch.seeds
             for policy in players
         ]
-        jobs = create_jobs("rollout", slots, held_back=not queue)
+        minerl = any(eligibility.needs_minerl(player_of(policy), world) for policy in players)
+        jobs = create_jobs("minerl_rollout" if minerl else "rollout", slots, held_back=not queue)
         batch.jobs.add(*jobs)
         if queue:
             send(jobs)
     if not queue:
-        work_through({"batches": batch.pk}, watcher)
+        at_once = GameSettings.from_environment().games if minerl else None
+        work_through({"batches": batch.pk}, watcher, at_once)
     return batch
 
 
@@ -69,10 +76,15 @@ def play_batch(
     """Play here without video, which is many times quicker. Replay can make one later."""
     from agent.playing import play
 
+    if world != "voxel":  # the real game cannot be replayed, so its video is all there will be
+        return launch_batch(
+            task, policies, seeds, world=world, user=user, queue=False, watcher=watcher
+        )
     batch = _new_batch(task, policies, seeds, world, user)
     players, played = list(batch.policies.all()), count(1)
     for policy in players:
-        for playthrough in play(batch.task.name, batch.seeds, player_of(policy), world=world):
+        crashed = partial(record_crash, batch, policy)
+        for playthrough in play(batch.task.name, batch.seeds, player_of(policy), on_crash=crashed):
             store_playthrough(batch.task, policy, playthrough, world=world, batch=batch)
             if watcher:
                 watcher(next(played) / (len(players) * len(batch.seeds)), f"Playing {policy}")
@@ -81,25 +93,39 @@ def play_batch(
 
 def play_episode(attempt: Attempt) -> dict[str, Any]:
     """The rollout job. Frames go straight to the encoder, so memory does not grow with length."""
-    from agent.playing import play
-
     batch = Batch.objects.select_related("task").defer("seeds").get(pk=attempt.settings["batch"])
-    policy = Policy.objects.get(pk=attempt.settings["policy"])
-    task, steps = playable_task(batch.task.name, batch.world), count()
+    policy, seed = Policy.objects.get(pk=attempt.settings["policy"]), attempt.settings["seed"]
+
+    def crashed(crash: Crash) -> None:
+        with attempt.writing():
+            record_crash(batch, policy, crash)
+
     with scratch_file("video.mp4") as path:
-        with encoding(path) as write:
-
-            def film(frame: "np.ndarray") -> None:
-                write(frame)
-                attempt.progress(next(steps) / task.max_steps)
-
-            seeds, player = [attempt.settings["seed"]], player_of(policy)
-            [playthrough] = play(task.name, seeds, player, world=batch.world, on_frame=film)
+        playthrough = with_retries(
+            partial(_film, attempt, batch, policy, seed, path), seed, crashed
+        )
         with stored(path, "videos") as video, attempt.writing():
             episode = store_playthrough(
                 batch.task, policy, playthrough, world=batch.world, batch=batch, video=video
             )
             return attempt.finish({"episode": episode.pk})
+
+
+def _film(attempt: Attempt, batch: Batch, policy: Policy, seed: int, path: Path) -> "Playthrough":
+    from agent.playing import play
+
+    task, steps = playable_task(batch.task.name, batch.world), count()
+    with encoding(path) as write:
+
+        def film(frame: "np.ndarray") -> None:
+            write(frame)
+            attempt.progress(next(steps) / task.max_steps)
+
+        # Whether the policy may play in this world was settled when the batch was made.
+        [playthrough] = play(
+            task.name, [seed], player_of(policy), world=batch.world, on_frame=film, any_world=True
+        )
+    return playthrough
 
 
 @transaction.atomic
@@ -140,7 +166,12 @@ def store_playthrough(
 
 @transaction.atomic
 def _new_batch(
-    task_name: str, names: Sequence[str], seeds: Sequence[int], world: str, user: Any
+    task_name: str,
+    names: Sequence[str],
+    seeds: Sequence[int],
+    world: str,
+    user: Any,
+    any_world: bool = False,
 ) -> Batch:
     task = find_task(playable_task(task_name, world).name)
     names, seeds = list(dict.fromkeys(map(str.strip, names))), list(dict.fromkeys(seeds))
@@ -153,15 +184,13 @@ def _new_batch(
         )
     policies = [find_policy(name) for name in names]
     for policy in policies:
-        _check_can_play(policy, task, world)
+        check_can_play(policy, task, world, any_world)
     batch = Batch.objects.create(task=task, world=world, seeds=seeds, user=user)
     batch.policies.set(policies)
     return batch
 
 
-def _check_can_play(policy: Policy, task: Task, world: str) -> None:
-    player = player_of(policy)
-    if policy.world != world:
-        raise UserError(f"The policy {policy.name!r} plays in {policy.world}, not in {world}.")
-    if isinstance(player, Path) and task.name not in read_manifest(player).tasks:
-        raise UserError(f"The policy {policy.name!r} was not trained on {task.name}.")
+def check_can_play(policy: Policy, task: Task, world: str, any_world: bool = False) -> None:
+    eligibility.check_can_play(
+        player_of(policy), task.name, world, any_world=any_world, name=policy.name
+    )

@@ -4,6 +4,7 @@ Reading the list imports none of them, so the web process may do it. Nothing tha
 a page or the API can add to it.
 """
 
+import json
 import os
 import re
 import sys
@@ -103,6 +104,10 @@ def _check(name: str, table: Any) -> None:
     factory = table.get("factory", "")
     if factory not in _SHIPPED and not re.fullmatch(r"[\w.]+:[\w.]+", factory):
         raise ValueError(f'[{name}] needs factory = "module:name", or "vpt"')
+    try:
+        json.dumps(table)
+    except TypeError:
+        raise ValueError(f"[{name}] has a date or a time. Put dates and times in quotes") from None
     worlds = table.get("worlds", WORLDS)
     if not worlds or any(world not in WORLDS for world in worlds):
         raise ValueError(f"worlds in [{name}] must list some of {', '.join(WORLDS)}")

@@ -85,7 +85,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('name', models.CharField(max_length=100, unique=True)),
-                ('kind', models.CharField(choices=[('scripted', 'Scripted'), ('learned', 'Learned'), ('external', 'External')], default='external', max_length=10)),
+                ('kind', models.CharField(choices=[('scripted', 'Scripted'), ('learned', 'Learned'), ('registered', 'Registered'), ('external', 'External')], default='external', max_length=10)),
                 ('world', models.CharField(choices=[('voxel', 'voxel'), ('minerl', 'minerl')], max_length=10)),
                 ('description', models.TextField(blank=True, max_length=2000)),
                 ('checkpoint', models.FileField(blank=True, max_length=200, upload_to='')),
@@ -143,5 +143,21 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='episode',
             constraint=models.UniqueConstraint(condition=models.Q(('fingerprint', ''), _negated=True), fields=('fingerprint', 'task', 'policy', 'world'), name='imported_once'),
+        ),
+        migrations.CreateModel(
+            name='Crash',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('seed', models.BigIntegerField()),
+                ('cause', models.TextField()),
+                ('log', models.TextField(blank=True)),
+                ('lost', models.BooleanField()),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('batch', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='crashes', to='trajectories.batch')),
+                ('policy', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='crashes', to='trajectories.policy')),
+            ],
+            options={
+                'verbose_name_plural': 'crashes',
+            },
         ),
     ]

@@ -20,7 +20,7 @@ _PROBE_SECONDS = 60
 
 # What the game prints when it cannot go on, and what that means.
 _SYMPTOMS = {
-    r"GLX|GLFW error|OpenGL": "The display has no working OpenGL: install libgl1-mesa-dri.",
+    r"GLFW error|GLX13 config": "The display has no working OpenGL: install libgl1-mesa-dri.",
     r"OutOfMemoryError": "Java ran out of memory: raise ARENA_MINERL_HEAP.",
     r"Could not reserve enough space|insufficient memory": "Lower ARENA_MINERL_HEAP.",
     r"Unable to access jarfile": "The game was never built: install MineRL again with JDK 8.",

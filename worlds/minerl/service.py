@@ -51,7 +51,10 @@ class Service:
                 layer.num_steps = 0
             layer = vars(layer).get("env")
         self._env.seed(seed)
-        return dict(self._env.reset())
+        try:
+            return dict(self._env.reset())
+        except EOFError as error:  # its message is the whole of Java's output
+            raise ChildProcessError("Java stopped before the game had started") from error
 
     def step(self, keys: dict[str, int], camera: list[float]) -> dict[str, Any]:
         import numpy as np

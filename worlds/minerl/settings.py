@@ -19,6 +19,7 @@ class GameSettings:
     private_network: bool = True
     heap: str = "4G"
     episodes: int = 5  # between restarts, because the game leaks memory
+    games: int = 1  # that a command or the embedded server plays at once
     launch_seconds: float = 600.0  # for starting the game, and for making each world
     step_seconds: float = 60.0
 
@@ -32,6 +33,7 @@ class GameSettings:
             private_network=_read("NETWORK", "private", "private|shared") == "private",
             heap=_read("HEAP", cls.heap, count + "[MGmg]"),
             episodes=int(_read("EPISODES", str(cls.episodes), count)),
+            games=int(_read("GAMES", str(cls.games), count)),
             launch_seconds=float(_read("LAUNCH_SECONDS", f"{cls.launch_seconds:g}", seconds)),
             step_seconds=float(_read("STEP_SECONDS", f"{cls.step_seconds:g}", seconds)),
         )
