@@ -7,7 +7,10 @@ from arena import views
 
 api = [
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("docs/", views.api_docs, name="docs"),
+    path("", include("arena.api")),
     path("", include("jobs.api")),
+    path("", include("trajectories.api")),
     path("", include("raters.leaderboard.api")),
     path("", include("raters.exchange.api")),
     path("", include("trajectories.gallery.api")),
@@ -20,7 +23,12 @@ urlpatterns = [
     path("", views.home, name="home"),
     path("sign-in/", auth.LoginView.as_view(), name="login"),
     path("sign-out/", views.sign_out, name="logout"),
+    path("health/", views.health, name="health"),
+    path("showcase/", views.showcase, name="showcase"),
+    path("api/", views.tokens, name="tokens"),
+    path("tokens/<int:pk>/revoke/", views.revoke_token, name="revoke_token"),
     path("", include("jobs.urls")),
+    path("", include("trajectories.urls")),
     path("", include("raters.leaderboard.urls")),
     path("", include("raters.exchange.urls")),
     path("", include("trajectories.gallery.urls")),

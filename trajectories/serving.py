@@ -1,16 +1,32 @@
-"""A stored video over HTTP, with seeking, and with no header that could identify it."""
+"""Stored files over HTTP."""
 
 from collections.abc import Iterator
 
 from django.db.models.fields.files import FieldFile
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import (
+    FileResponse,
+    Http404,
+    HttpRequest,
+    HttpResponse,
+    HttpResponseBase,
+    StreamingHttpResponse,
+)
+from django.utils.text import slugify
 from werkzeug.http import parse_range_header
+
+from trajectories.checkpoints import checkpoint_path
+from trajectories.models import Policy
 
 CHUNK_BYTES = 256 * 1024
 
 
+def checkpoint_response(policy: Policy) -> FileResponse:
+    name = f"{slugify(policy.name) or 'policy'}.safetensors"
+    return FileResponse(checkpoint_path(policy).open("rb"), as_attachment=True, filename=name)
+
+
 def video_response(request: HttpRequest, video: FieldFile) -> HttpResponseBase:
-    """200, 206 or 416. Django's FileResponse ignores Range and sends the file's name."""
+    """With seeking, and with no header that could identify it. FileResponse offers neither."""
     try:
         size = video.size
     except (ValueError, FileNotFoundError) as error:

@@ -37,6 +37,12 @@ def navigation(context: template.Context) -> list[dict[str, Any]]:
     return [{"label": label, "url": url, "current": url == current} for label, url in links.items()]
 
 
+@register.simple_tag
+def link(name: str, /, **query: Any) -> str:
+    """A page's address with a query, in which a list repeats its key."""
+    return reverse(name, query=query)
+
+
 @register.filter
 def duration(seconds: float) -> str:
     """`45 s`, `3 min 20 s` or `2 h 5 min`."""

@@ -1,6 +1,6 @@
 from typing import Any
 
-from arena.overview import status
+from arena.status import status
 from jobs.commands import ArenaCommand
 
 

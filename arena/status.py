@@ -1,4 +1,4 @@
-"""Where everything stands."""
+"""The counts that the status command and the API give."""
 
 from typing import Any
 
