@@ -55,6 +55,12 @@ def invite(study: Study, days: int = INVITATION_DAYS) -> Invitation:
     return study.invitations.create(expires_at=timezone.now() + timedelta(days=days))
 
 
+def revoke(invitation: Invitation) -> None:
+    """Nobody new can join by it. Those who did can still come back for their code."""
+    invitation.expires_at = min(invitation.expires_at, timezone.now())
+    invitation.save(update_fields=["expires_at"])
+
+
 def walk_in(study: Study, rater: Rater) -> Enrolment:
     """Enrol an account holder. They start at once unless the study has something to tell them."""
     briefed = not (study.consent or study.instructions or study.examples.exists())

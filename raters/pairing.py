@@ -35,9 +35,11 @@ class _Play(NamedTuple):
 
 
 def eligible_episodes(study: Study) -> QuerySet[Episode]:
-    return Episode.objects.filter(
+    episodes = Episode.objects.filter(
         task=study.task_id, world=study.world, policy__in=study.policies.all(), steps__gt=0
     )
+    # Shown whole, a recording that breaks off would look like a player who gave up.
+    return episodes if study.clip_seconds else episodes.filter(incomplete=False)
 
 
 def pair_new_episodes(study: Study, limit: int | None = None) -> bool:

@@ -11,10 +11,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db.models import Q
 
-from raters.models import Assignment, Enrolment, Rater, Study, Verdict
+from raters.models import Assignment, Enrolment, Rater, Study
 from raters.pairing import pair_new_episodes
 from raters.serving import leases
-from raters.serving.answers import MAX_MOMENTS, SIDES, Answer, Moment, translate_side
+from raters.serving.answers import (
+    MAX_MOMENTS,
+    SIDES,
+    Answer,
+    Choice,
+    Moment,
+    RubricAnswers,
+    translate_side,
+)
 from raters.serving.ledger import locked, update_wanted
 from raters.serving.recording import Status
 from raters.serving.turns import take_turn
@@ -37,7 +45,7 @@ class _Judged(NamedTuple):
     rubric: dict[str, bool]
 
 
-def prefer(teacher: str, left: np.ndarray, right: np.ndarray, rng: Random) -> str:
+def prefer(teacher: str, left: np.ndarray, right: np.ndarray, rng: Random) -> Choice:
     """This teacher's choice between two clips, given the judge's scores for their steps."""
     if teacher == "myopic":
         left, right = (clip * MYOPIA ** np.arange(len(clip))[::-1] for clip in (left, right))
@@ -45,9 +53,9 @@ def prefer(teacher: str, left: np.ndarray, right: np.ndarray, rng: Random) -> st
     if teacher == "noisy":
         return "left" if rng.random() < (1 + math.tanh(gap / 2)) / 2 else "right"
     if teacher == "skipping" and best < POOR:
-        return Verdict.UNSURE.value
+        return "unsure"
     if abs(gap) < (SMALL_GAP if teacher == "equal" else TIE_MARGIN):
-        return Verdict.BOTH_BAD.value if best < POOR else Verdict.TIE.value
+        return "both_bad" if best < POOR else "tie"
     mistaken = teacher == "mistaken" and rng.random() < MISTAKE_RATE
     return "left" if (gap > 0) != mistaken else "right"
 
@@ -155,4 +163,4 @@ def _answer(
                 for step in np.flatnonzero(abs(scores) >= POOR)[: MAX_MOMENTS // 2].tolist()
             ]
     choice = prefer(teacher, clips["left"], clips["right"], rng)
-    return Answer(assignment.token, choice, rubric=rubric, moments=tuple(moments))
+    return Answer(assignment.token, choice, rubric=RubricAnswers(**rubric), moments=tuple(moments))

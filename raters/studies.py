@@ -1,10 +1,11 @@
-"""Making, changing, opening and closing studies. The console, the API and commands all come here."""
+"""Making, changing, opening and closing studies."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
+from django.db.models import ProtectedError
 
 from raters.models import Study
 from raters.pairing import pair_new_episodes
@@ -62,7 +63,7 @@ def create_study(
 ) -> Study:
     """A study of these policies' episodes, present and to come, with any of `SETTINGS`.
 
-    With a `challenger`, it asks whether that one of two policies is the better, and stops by itself.
+    With a `challenger`, it asks whether that policy beats the other, and stops by itself.
     """
     name, of_task = clean_name(name, "study"), find_task(task)
     if not 0 < len(policies) <= MAX_POLICIES:
@@ -117,6 +118,17 @@ def set_state(study: Study, state: str) -> None:
             current.decided_at = None
         current.state = state
     study.refresh_from_db()
+
+
+def delete_study(study: Study) -> None:
+    with transaction.atomic():
+        with locked(study.pk) as current:
+            if current.judgments.exists():
+                raise UserError("A study with judgments cannot be deleted. Close it instead.")
+        try:
+            study.delete()
+        except ProtectedError:
+            raise UserError("A reward model or a run refers to this study.") from None
 
 
 def _served(study: Study) -> Study:

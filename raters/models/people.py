@@ -4,6 +4,7 @@ import secrets
 
 from django.conf import settings
 from django.db import models
+from django.urls import reverse
 
 from raters.models.studies import Study
 
@@ -26,6 +27,14 @@ class Rater(models.Model):
 
     def __str__(self) -> str:
         return self.pseudonym
+
+    def get_absolute_url(self) -> str:
+        return reverse("raters:detail", args=[self.pk])
+
+    @property
+    def known_as(self) -> str:
+        """For operators only."""
+        return self.user.get_username() if self.user else self.label or "guest"
 
 
 class Enrolment(models.Model):

@@ -90,11 +90,7 @@ def instructions(request: HttpRequest, enrolment: Enrolment) -> HttpResponseBase
             enrolling.finish_briefing(enrolment, request.POST.get("playback") == "works")
         return redirect("rating:rate", study.key)
     examples = [
-        {
-            "good": example.good,
-            "note": example.note,
-            "url": reverse("rating:example", args=[study.key, number]),
-        }
+        (example, reverse("rating:example", args=[study.key, number]))
         for number, example in enumerate(study.examples.all())
     ]
     context = {**study_context(study), "examples": examples, "briefed": enrolment.briefed}

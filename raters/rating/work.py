@@ -1,7 +1,5 @@
 """The rating page, its exchange of answers for pairs, and its videos."""
 
-import json
-
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -12,13 +10,11 @@ from raters.models import Assignment, Enrolment
 from raters.rating.access import enrolled, identity
 from raters.rating.arrival import step_before_work
 from raters.rating.showing import expected_total, study_context, turn_json
-from raters.serving.answers import Answer, read_answer, translate_side
+from raters.serving.answers import read_answers, translate_side
 from raters.serving.turns import take_turn
 from trajectories.models import Episode
 from trajectories.serving import video_response
 from worlds.errors import UserError
-
-MAX_ANSWERS = 20  # in one exchange
 
 
 @require_safe
@@ -46,21 +42,11 @@ def turn(request: HttpRequest, key: str) -> JsonResponse:
     if not enrolment:
         return JsonResponse({"detail": "Sign in again to save your answers."}, status=401)
     try:
-        answers = read_answers(request)
+        answers = read_answers(request.body)
     except UserError as error:
         return JsonResponse({"detail": str(error)}, status=400)
     home = request.path.removesuffix(f"{key}/turn/")
     return JsonResponse(turn_json(take_turn(enrolment, answers), home))
-
-
-def read_answers(request: HttpRequest) -> list[Answer]:
-    try:
-        answers = json.loads(request.body)["answers"]
-    except (ValueError, KeyError, TypeError, RecursionError):
-        answers = None
-    if not isinstance(answers, list) or len(answers) > MAX_ANSWERS:
-        raise UserError(f'Send {{"answers": [...]}} as JSON, with at most {MAX_ANSWERS} answers.')
-    return list(map(read_answer, answers))
 
 
 @login_not_required

@@ -1,71 +1,62 @@
 """An answer as the rater gives it, in left and right, and its translation to the pair's order."""
 
 import math
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from raters.models import Pair, Verdict
+import msgspec
+from msgspec import Meta, Struct
+
+from raters.models import Pair
 from raters.rubrics import Rubric
 from worlds.errors import UserError
 from worlds.tasks import STEPS_PER_SECOND
 
-SIDES = ("left", "right")
+Side = Literal["left", "right"]
+Choice = Literal["left", "right", "tie", "both_bad", "unsure", "broken"]
+MAX_SECONDS = 10**8
+Seconds = Annotated[float, Meta(ge=0, le=MAX_SECONDS)]
+
+SIDES: tuple[Side, Side] = ("left", "right")
 BROKEN = "broken"
-CHOICES = (*SIDES, Verdict.TIE.value, Verdict.BOTH_BAD.value, Verdict.UNSURE.value, BROKEN)
-COMPARISONS = (*SIDES, "tie", "na")
+MAX_ANSWERS = 20  # in one exchange
 MAX_REASON = 5_000
 MAX_MOMENTS = 100
-MAX_REVISION = 100
-MAX_SECONDS = 10**8
+MAX_REVISION = 1_000
 
 
-@dataclass(frozen=True)
-class Moment:
-    side: str
-    seconds: float  # from the start of the clip
+class Moment(Struct, frozen=True):
+    side: Side
+    seconds: Seconds  # from the start of the clip
     good: bool
 
 
-@dataclass(frozen=True)
-class Answer:
-    token: str
-    choice: str
-    revision: int = 1
-    rubric: dict[str, dict[str, Any]] = field(default_factory=dict)  # left, right, better
-    reason: str = ""
-    moments: tuple[Moment, ...] = ()
-    watched: float = 0.0  # seconds of footage that played, at whatever speed
-    seconds: float | None = None  # for which the pair was on screen
-    age: float = 0.0  # seconds since it was given, for one that waited offline
+class RubricAnswers(Struct, frozen=True):
+    left: dict[str, bool] = {}
+    right: dict[str, bool] = {}
+    better: dict[str, Literal["left", "right", "tie", "na"]] = {}
 
 
-def read_answer(data: object) -> Answer:
-    """The answer in this JSON value."""
-    if not isinstance(data, dict) or not isinstance(data.get("token"), str):
-        raise UserError("An answer is an object with the token of its pair.")
-    if data.get("choice") not in CHOICES:
-        raise UserError(f"An answer's choice is one of {', '.join(CHOICES)}.")
-    reason, rubric = data.get("reason", ""), data.get("rubric", {})
-    moments, revision = data.get("moments", []), data.get("revision", 1)
-    if type(revision) is not int or not 1 <= revision <= MAX_REVISION:
-        raise UserError(f"An answer's revision is a whole number from 1 to {MAX_REVISION}.")
-    if not isinstance(reason, str) or len(reason) > MAX_REASON:
-        raise UserError(f"A reason is text of at most {MAX_REASON:,} characters.")
-    if not isinstance(rubric, dict) or not all(isinstance(part, dict) for part in rubric.values()):
-        raise UserError("A rubric holds answers under left, right and better.")
-    if not isinstance(moments, list) or len(moments) > MAX_MOMENTS:
-        raise UserError(f"Moments are a list of at most {MAX_MOMENTS}.")
-    return Answer(
-        token=_storable(data["token"]),
-        choice=data["choice"],
-        revision=revision,
-        rubric=rubric,
-        reason=_storable(reason).strip(),
-        moments=tuple(map(_read_moment, moments)),
-        watched=_read_seconds(data.get("watched", 0)),
-        seconds=None if data.get("seconds") is None else _read_seconds(data["seconds"]),
-        age=_read_seconds(data.get("age", 0)),
-    )
+class Answer(Struct, frozen=True):
+    token: Annotated[str, Meta(pattern=r"^[-\w]{1,64}$")]
+    choice: Choice
+    revision: Annotated[int, Meta(ge=1, le=MAX_REVISION)] = 1
+    rubric: RubricAnswers = msgspec.field(default_factory=RubricAnswers)
+    reason: Annotated[str, Meta(max_length=MAX_REASON)] = ""
+    moments: Annotated[tuple[Moment, ...], Meta(max_length=MAX_MOMENTS)] = ()
+    watched: Seconds = 0.0  # of footage that played, at whatever speed
+    seconds: Seconds | None = None  # that the rater spent on the pair
+    age: Seconds = 0.0  # since it was given, for one that waited offline
+
+
+class _Exchange(Struct):
+    answers: Annotated[list[Answer], Meta(max_length=MAX_ANSWERS)] = []
+
+
+def read_answers(body: bytes) -> list[Answer]:
+    try:
+        return msgspec.json.decode(body, type=_Exchange).answers
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise UserError(f"Cannot read these answers: {error}.") from None
 
 
 def translate_side(choice: str, swapped: bool) -> str:
@@ -78,16 +69,14 @@ def rubric_in_pair_order(answer: Answer, swapped: bool, rubric: Rubric) -> dict[
     """Only the questions that were asked and answered: silence is not a "no"."""
     stored: dict[str, Any] = {
         translate_side(side, swapped): {
-            key: value
-            for key, value in answer.rubric.get(side, {}).items()
-            if key in rubric.each and isinstance(value, bool)
+            key: value for key, value in getattr(answer.rubric, side).items() if key in rubric.each
         }
         for side in SIDES
     }
     stored["better"] = {
         key: translate_side(value, swapped)
-        for key, value in answer.rubric.get("better", {}).items()
-        if key in rubric.better and value in COMPARISONS
+        for key, value in answer.rubric.better.items()
+        if key in rubric.better
     }
     return stored if any(stored.values()) else None
 
@@ -100,22 +89,3 @@ def moments_in_pair_order(answer: Answer, swapped: bool, pair: Pair) -> list[dic
         step = min(start + math.floor(moment.seconds * STEPS_PER_SECOND + 1e-6), stop - 1)
         stored.append({"clip": clip, "step": step, "good": moment.good})
     return stored or None
-
-
-def _read_moment(data: object) -> Moment:
-    if not isinstance(data, dict) or data.get("side") not in SIDES:
-        raise UserError("A moment is on the left or the right side.")
-    if not isinstance(data.get("good"), bool):
-        raise UserError("A moment is marked good with true or bad with false.")
-    return Moment(data["side"], _read_seconds(data.get("seconds")), data["good"])
-
-
-def _read_seconds(value: object) -> float:
-    if not isinstance(value, int | float) or not 0 <= value <= MAX_SECONDS:
-        raise UserError("A time is a number of seconds, zero or more.")
-    return float(value)
-
-
-def _storable(text: str) -> str:
-    # JSON can carry NUL and half an emoji, and PostgreSQL stores neither.
-    return text.replace("\0", "").encode(errors="replace").decode()

@@ -1,4 +1,4 @@
-"""Leasing pairs to raters, and taking back those that were abandoned. All under the study's lock."""
+"""Leasing pairs to raters, and taking abandoned ones back. All under the study's lock."""
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta

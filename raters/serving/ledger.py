@@ -14,7 +14,7 @@ from django.db.models.fields import BooleanField
 
 from raters.models import Pair, Role, Study, Verdict, counted_judgments
 
-TOTALS = ("taken", "answered", "tally", "has_priorities", "state", "decided_at")
+TOTALS = ("taken", "answered", "tally", "has_priorities", "has_gold", "state", "decided_at")
 PLAN_LENGTH = 8  # matchups chosen at once: each choice allows for those before it
 _SHARE_OF_A: dict[str, float] = {
     Verdict.A: 1.0,

@@ -85,9 +85,13 @@ def _lack(study: Study, assignment: Assignment, answer: Answer) -> str:
     needed = watch_needed(study, assignment.pair)
     if answer.watched < needed - WATCH_SLACK:
         return f"Watch at least {needed:g} seconds of this pair before you answer."
-    if study.reasons == Study.Reasons.REQUIRED and len(answer.reason) < study.reason_length:
+    if study.reasons == Study.Reasons.REQUIRED and len(_reason(answer)) < study.reason_length:
         return f"Give a reason of at least {study.reason_length} characters."
     return ""
+
+
+def _reason(answer: Answer) -> str:
+    return answer.reason.replace("\0", "").strip()  # PostgreSQL cannot store a NUL
 
 
 def _stored(assignment: Assignment, answer: Answer) -> Receipt:
@@ -108,7 +112,7 @@ def _content(study: Study, assignment: Assignment, answer: Answer) -> dict[str, 
         "revision": answer.revision,
         "verdict": translate_side(choice, swapped),
         "rubric": rubric,
-        "reason": "" if study.reasons == Study.Reasons.OFF else answer.reason,
+        "reason": "" if study.reasons == Study.Reasons.OFF else _reason(answer),
         "moments": moments if study.ask_moments else None,
     }
 
