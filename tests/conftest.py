@@ -11,7 +11,14 @@ from rest_framework.test import APIClient
 from arena.models import Token
 from tests.fixtures import require
 
-pytest_plugins = ["tests.fixtures.browser", "tests.fixtures.databases", "tests.fixtures.stacks"]
+pytest_plugins = [
+    "tests.fixtures.browser",
+    "tests.fixtures.databases",
+    "tests.fixtures.judgment_files",
+    "tests.fixtures.minerl",
+    "tests.fixtures.plays",
+    "tests.fixtures.stacks",
+]
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
