@@ -12,6 +12,10 @@ _COMPARISONS = {**_SIDES, "na": "na"}
 _YES_OR_NO = {"true": True, "false": False}
 
 
+def is_match(value: dict[str, Any]) -> bool:
+    return "episodes" in value and "result" in value
+
+
 def bedd_record(match: dict[str, Any]) -> dict[str, Any] | str:
     """One match as a row of a table, or what is wrong with it."""
     try:

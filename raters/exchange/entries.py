@@ -9,8 +9,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from raters.exchange.records import MAX_ROWS, TOO_MANY, parse_json, read_records
-from raters.serving.answers import MAX_REASON, MAX_SECONDS
+import msgspec
+from dateutil.parser import parse
+
+from raters.exchange.records import MAX_ROWS, TOO_MANY, read_records
+from raters.serving.answers import MAX_REASON, MAX_SECONDS, RubricAnswers
 from trajectories.catalogue import clean_name
 from worlds.errors import UserError
 from worlds.tasks import canonical_task_name
@@ -42,7 +45,7 @@ class Entry(NamedTuple):
     mark: str  # the row's own id or else its time, which tells it from rows that are alike
     time: datetime | None
     seconds: float | None
-    rubric: dict[str, dict[str, Any]] | None
+    rubric: RubricAnswers | None
     reason: str
     world: str
     simulated: bool
@@ -104,7 +107,7 @@ def _entry(record: dict[str, Any]) -> Entry:
         mark=_optional(get("id")) or (time.isoformat() if time else _optional(get("time"))),
         time=time,
         seconds=_seconds(_optional(get("seconds"))),
-        rubric=_rubric(get("rubric")),
+        rubric=_rubric(get("rubric") or None),
         reason=reason.replace("\0", "").encode(errors="replace").decode(),
         world=_optional(get("world")).casefold(),
         simulated=simulated,
@@ -176,12 +179,17 @@ def _seed(text: str) -> int | None:
 
 
 def _time(text: str) -> datetime | None:
-    """ISO 8601, in UTC unless it says otherwise, or Unix seconds. 01/02/2024 is not guessed at."""
+    """In UTC unless it says otherwise. None if it is no time, or could be two, as 01/02/2024."""
+    if not 8 <= len(text) <= 60 or not re.search(r"[0-9]{4}", text):
+        return None
     try:
         if re.fullmatch(r"[0-9]{9,10}(\.[0-9]*)?", text):
             return datetime.fromtimestamp(float(text), UTC)
-        time = datetime.fromisoformat(text) if text else None
-        return time and (time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC))
+        if re.match(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9:.+Z-]+)?$", text):
+            time = datetime.fromisoformat(text)
+        elif (time := parse(text)) != parse(text, dayfirst=not text[:4].isdecimal()):
+            return None
+        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         return None
 
@@ -191,9 +199,11 @@ def _seconds(text: str) -> float | None:
     return number if number is not None and number <= MAX_SECONDS else None
 
 
-def _rubric(value: Any) -> dict[str, dict[str, Any]] | None:
-    if isinstance(value, str):
-        value = parse_json(value) if value.lstrip().startswith("{") else None
-    if not isinstance(value, dict):
+def _rubric(value: Any) -> RubricAnswers | None:
+    """In our own export's layout. Another tool's column of that name means something else."""
+    try:
+        if isinstance(value, str):
+            return msgspec.json.decode(value, type=RubricAnswers)
+        return None if value is None else msgspec.convert(value, RubricAnswers)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
         return None
-    return {part: answers for part, answers in value.items() if isinstance(answers, dict)}

@@ -212,7 +212,7 @@ def _result(study: Study, totals: Counter[str], skipped: list[dict[str, Any]]) -
         "revised": "Replaced, since the winner has changed: {:,}.",
         "joined": "Joined to their videos: {:,}.",
         "banned": "Workers on the ban list, whose judgments are kept but do not count: {:,}.",
-        "undated": "Dated today, since their time is not written as 2026-12-31 23:59: {:,}.",
+        "undated": "Dated today, since their time is unclear (write it as 2026-12-31 23:59): {:,}.",
     }
     added = totals["added"]
     lines = [f"Added {added:,} judgment{'s' * (added != 1)} to the study {study.name!r}."]

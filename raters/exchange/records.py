@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from raters.exchange.bedd import bedd_record
+from raters.exchange.bedd import bedd_record, is_match
 from raters.exchange.spreadsheets import unguarded
 from worlds.errors import UserError
 
@@ -49,7 +49,7 @@ def read_records(path: Path) -> tuple[str, Iterator[Record]]:
         raise UserError("This is a workbook or an archive. Save the table as CSV, or unpack it.")
     text = read_text(path)
     opening = text[:1000].lstrip()
-    if opening[:1] == "{" and _is_record(text.lstrip().partition("\n")[0]):
+    if opening[:1] == "{" and _is_json_lines(text):
         return "line", _json_lines(text)
     if opening[:1] in ("{", "[") and opening[1:].lstrip()[:1] in ('"', "{", "[", "]"):
         return "record", _json_document(parse_json(text))
@@ -141,13 +141,10 @@ def _json_lines(text: str) -> Iterator[Record]:
                 yield number, str(error)
 
 
-def _is_record(line: str) -> bool:
-    """Whether this line is one judgment, rather than a whole document or the start of one."""
-    try:
-        record = _named(parse_json(line))
-    except UserError:
-        return False
-    return isinstance(record, dict) and not isinstance(record.get("winner"), dict | list)
+def _is_json_lines(text: str) -> bool:
+    """Whether the second line starts another object, rather than the first one's list."""
+    first, second, *_ = *islice(filter(None, map(str.strip, _lines(text))), 2), ""
+    return second.startswith("{") and not first.endswith("[")
 
 
 def _json_document(document: Any) -> Iterator[Record]:
@@ -157,7 +154,9 @@ def _json_document(document: Any) -> Iterator[Record]:
 
 
 def _rows_of(document: dict[str, Any]) -> Iterable[Any]:
-    """A table stored by column, as pandas does by default, or a list under some one key."""
+    """A table stored by column, as pandas does by default, a list under one key, or one row."""
+    if is_match(document):
+        return [document]
     if _complete(_columns(tuple(document))):
         columns = {k: dict(enumerate(v)) if isinstance(v, list) else v for k, v in document.items()}
         if not all(isinstance(column, dict) for column in columns.values()):
@@ -173,7 +172,7 @@ def _rows_of(document: dict[str, Any]) -> Iterable[Any]:
 def _named(value: Any) -> dict[str, Any] | str:
     if not isinstance(value, dict):
         return "It is not an object with named values."
-    if "episodes" in value and "result" in value:
+    if is_match(value):
         return bedd_record(value)
     columns, values = _columns(tuple(value)), list(value.values())
     return {name: values[i] for name, i in columns.items()} if _complete(columns) else _NEEDS

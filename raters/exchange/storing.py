@@ -139,7 +139,7 @@ def _rows(study: Study, entries: Sequence[Entry], fingerprints: list[str]) -> It
         swapped = left > right
         a, b = (right, left) if swapped else (left, right)
         rubric = entry.rubric and rubric_in_pair_order(
-            Answer("", entry.winner, rubric=entry.rubric), swapped, rubric_for(entry.task)
+            Answer("", "tie", rubric=entry.rubric), swapped, rubric_for(entry.task)
         )
         yield _Row(
             fingerprint,

@@ -8,11 +8,11 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from jobs.models import Run, State
+from jobs.pages import posted, shown_on
 from raters.exchange import exporting
 from raters.exchange.importing import MAX_LICENCE, MAX_SOURCE, start_import
 from raters.leaderboard.views import ScopeForm
 from trajectories.models import MAX_NAME, WORLD_CHOICES
-from worlds.errors import UserError
 
 
 class ExportForm(ScopeForm):
@@ -42,6 +42,9 @@ class ImportForm(forms.Form):
     world = forms.ChoiceField(
         required=False, choices=[("", "The file's, or else minerl"), *WORLD_CHOICES]
     )
+    task = forms.CharField(
+        required=False, max_length=MAX_NAME, help_text="For rows that name none."
+    )
     source = forms.CharField(
         required=False, max_length=MAX_SOURCE, help_text="Who made it, or its address."
     )
@@ -58,26 +61,22 @@ class ImportForm(forms.Form):
 
 
 def export_page(request: HttpRequest) -> HttpResponse:
-    form = ExportForm(request.POST or None, initial=request.GET.dict())
+    form = posted(ExportForm, request)
     if form.is_valid():
-        try:
+        with shown_on(form):
             run = exporting.start_export(exporting.Export.of(form.cleaned_data), request.user)
             return (
                 redirect("exchange:download", run.pk) if run.state == State.DONE else redirect(run)
             )
-        except UserError as error:
-            form.add_error(None, str(error))
     earlier = Run.objects.filter(kind=exporting.KIND).order_by("-pk")[:10]
     return render(request, "exchange/export.html", {"form": form, "earlier": earlier})
 
 
 def import_page(request: HttpRequest) -> HttpResponse:
-    form = ImportForm(request.POST or None, request.FILES or None)
+    form = posted(ImportForm, request)
     if form.is_valid():
-        try:
+        with shown_on(form):
             return redirect(start_import(user=request.user, **form.cleaned_data))
-        except UserError as error:
-            form.add_error(None, str(error))
     return render(request, "exchange/import.html", {"form": form})
 
 
