@@ -145,7 +145,11 @@ class Episode(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        indexes = [models.Index(fields=["task", "world", "policy", "seed"])]
+        indexes = [
+            models.Index(fields=["task", "world", "policy", "seed"]),
+            # Describing a task's episodes reads this alone.
+            models.Index(fields=["task", "world", "ending", "incomplete", "steps"]),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["batch", "policy", "seed"], name="one_per_slot"),
             models.UniqueConstraint(

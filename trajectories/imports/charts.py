@@ -15,10 +15,8 @@ def description_charts(description: dict[str, Any]) -> dict[str, Any]:
     held = sorted(description["presses"].items(), key=lambda item: -item[1])
     correlations = description["correlations"]
     keys = [key for key, _ in held if key in correlations][:GRID_KEYS]
-    seconds = lengths["bin_steps"] / STEPS_PER_SECOND
-    spans = [
-        f"{n * seconds:.3g} to {(n + 1) * seconds:.3g} s" for n in range(len(lengths["counts"]))
-    ]
+    seconds = lengths["bin_steps"] // STEPS_PER_SECOND
+    spans = [f"{n * seconds:,} to {(n + 1) * seconds:,} s" for n in range(len(lengths["counts"]))]
     edges = [f"{edge:.1f}" for edge in description["camera_edges"]]
     sizes = [*(f"{low} to {high}°" for low, high in pairwise(edges)), f"over {edges[-1]}°"]
 

@@ -13,8 +13,10 @@ from trajectories.imports.behaviour import CAMERA_EDGES, summarise_actions
 from trajectories.models import Episode, Trace
 from worlds.actions import ACTION_DTYPE
 from worlds.errors import UserError
+from worlds.tasks import STEPS_PER_SECOND
 
-LENGTH_BINS = 12
+LENGTH_BINS = 12  # at most
+BIN_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300)
 PAIRS_LISTED = 6
 SAMPLE_STEPS, SAMPLE_EPISODES = 250_000, 200
 _MODULUS, _GOLDEN = 2**20, 648_055  # their ratio spreads consecutive ids evenly
@@ -74,12 +76,15 @@ def strongest_pairs(correlations: dict[str, dict[str, float]]) -> list[tuple[str
 
 
 def _lengths(steps: np.ndarray) -> dict[str, Any]:
-    width = max(-(-int(steps.max()) // LENGTH_BINS), 1)
+    seconds = next(
+        (n for n in BIN_SECONDS if n * STEPS_PER_SECOND * LENGTH_BINS >= steps.max()), 600
+    )
+    width = seconds * STEPS_PER_SECOND
     return {
         "shortest": int(steps.min()),
         "median": float(np.median(steps)),
         "longest": int(steps.max()),
         "total": int(steps.sum()),
         "bin_steps": width,
-        "counts": np.bincount(np.maximum(steps - 1, 0) // width, minlength=LENGTH_BINS).tolist(),
+        "counts": np.bincount(np.maximum(steps - 1, 0) // width).tolist(),
     }

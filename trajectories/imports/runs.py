@@ -48,17 +48,13 @@ def work(attempt: Attempt) -> dict[str, Any]:
     settings = dict(attempt.settings)
     dry_run, upload = settings.pop("dry_run", False), settings.pop("upload", False)
     request = ImportRequest(**settings)
+    page = reverse("imports:report", args=[attempt.job.pk])
     if dry_run:
         report = forecast_report(forecast_import(request, attempt.progress))
-    else:
-        outcome = import_episodes(request, attempt.progress, attempt.writing)
-        for failure in outcome.skipped if upload else ():
-            failure.path = Path(failure.path.name)  # where it was kept means nothing to its sender
-        report = import_report(outcome)
-    link = {"label": "See what came in", "url": reverse("imports:report", args=[attempt.job.pk])}
-    if dry_run:
-        link["label"] = "Review and import"
-    result = attempt.finish({**report, "links": [link]})
+        return {**report, "links": [{"label": "Review and import", "url": page}]}
+    outcome = import_episodes(request, attempt.progress, attempt.writing)
     if upload:
         discard_upload(request)
-    return result
+        for failure in outcome.skipped:
+            failure.path = Path(failure.path.name)  # where it was kept means nothing to its sender
+    return {**import_report(outcome), "links": [{"label": "See what came in", "url": page}]}

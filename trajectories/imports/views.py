@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from jobs.models import Run, State
+from jobs.pages import shown_on
 from trajectories.imports.charts import description_charts
 from trajectories.imports.description import describe_episodes
 from trajectories.imports.forms import FolderForm, UploadForm
@@ -22,14 +23,12 @@ def new(request: HttpRequest) -> HttpResponse:
     sent = request.POST.get("action")
     upload = UploadForm(request.POST, request.FILES) if sent == "upload" else UploadForm()
     folder = FolderForm(request.POST) if sent in ("import", "dry_run") else FolderForm()
-    try:
+    with shown_on(upload if upload.is_bound else folder):
         if upload.is_valid():
             return redirect(queue_upload(request.user, **upload.cleaned_data))
         if folder.is_valid():
             dry_run = sent == "dry_run"
             return redirect(queue_import(folder.request(), dry_run=dry_run, user=request.user))
-    except UserError as error:
-        (upload if upload.is_bound else folder).add_error(None, str(error))
     context = {
         "upload": upload,
         "folder": folder,

@@ -136,6 +136,10 @@ class Migration(migrations.Migration):
             model_name='episode',
             index=models.Index(fields=['task', 'world', 'policy', 'seed'], name='trajectorie_task_id_43f750_idx'),
         ),
+        migrations.AddIndex(
+            model_name='episode',
+            index=models.Index(fields=['task', 'world', 'ending', 'incomplete', 'steps'], name='trajectorie_task_id_11c810_idx'),
+        ),
         migrations.AddConstraint(
             model_name='episode',
             constraint=models.UniqueConstraint(fields=('batch', 'policy', 'seed'), name='one_per_slot'),

@@ -30,4 +30,4 @@ def test_everything_follows_the_playhead_of_a_video_made_on_demand(
     assert video.evaluate("video => video.currentTime") > 1
 
     video.evaluate("video => video.play()")
-    expect(page.locator("#ending.reached")).to_have_text("Time ran out here.")
+    expect(page.locator("#ending.reached")).to_have_text("Ends here: time ran out.")

@@ -20,8 +20,8 @@ class Command(ArenaCommand):
     def describe(self, result: dict[str, Any]) -> str:
         lengths, steps = result["lengths"], result["steps"]
         lines = [
-            f"{result['task']} in {result['world']}: {result['episodes']:,} episodes, "
-            f"{result['incomplete']:,} incomplete",
+            f"Episodes of {result['task']} in {result['world']}: {result['episodes']:,} "
+            f"({result['incomplete']:,} incomplete)",
             f"Steps: shortest {lengths['shortest']:,}, median {lengths['median']:,.0f}, "
             f"longest {lengths['longest']:,}",
             "Endings: " + ", ".join(f"{name} {n:,}" for name, n in result["endings"].items()),

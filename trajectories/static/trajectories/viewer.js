@@ -4,11 +4,11 @@ import { element, keyLanes, optionColours, optionLane, seriesLane, spoken } from
 
 const byId = (id) => document.getElementById(id);
 // Looked up each time, since a video that is made on demand arrives later.
-const video = () => document.querySelector("#screen video");
+const video = () => document.querySelector("#monitor video");
 
 const timeline = await (await fetch(byId("viewer").dataset.timeline)).json();
 const { steps, steps_per_second: rate, key_names: keyNames, actions, options, series } = timeline;
-const scrubber = byId("scrubber");
+const scrubber = byId("position");
 const colours = optionColours(options);
 const readouts = series.map(() => element("b", { className: "number" }));
 const caps = keyNames.map((name) => element("kbd", { title: name }, name.replace("hotbar.", "")));
@@ -63,7 +63,7 @@ function show(step) {
   });
   const left = steps - 1 - step;
   byId("ending").classList.toggle("reached", left === 0);
-  byId("until").textContent = left ? `${(left / rate).toFixed(1)} s after this` : "here";
+  byId("until").textContent = left ? `in ${(left / rate).toFixed(1)} s` : "here";
 }
 
 function seek(wanted) {
