@@ -5,6 +5,7 @@ x-environment: &environment
   DATABASE_URL: postgres://arena:${POSTGRES_PASSWORD:?put a password of letters and digits in .env}@postgres/arena
   REDIS_URL: redis://redis/0
   ARENA_URL: ${ARENA_URL:-}
+  ARENA_POLICIES: ${ARENA_POLICIES:-}
 
 x-arena: &arena
   build:
@@ -36,6 +37,19 @@ services:
       OMP_NUM_THREADS: "1"
     deploy:
       replicas: ${ROLLOUT_WORKERS:-2}
+
+  minerl:
+    <<: *arena
+    profiles: [minerl]
+    build:
+      context: .
+      target: minerl
+      args:
+        MINERL_EXTRAS: ${MINERL_EXTRAS:-}
+        TORCH_INDEX: ${TORCH_INDEX:-}
+    command: celery --app arena worker --queues minerl
+    deploy:
+      replicas: ${MINERL_WORKERS:-1}
 
   train:
     <<: *arena

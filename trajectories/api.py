@@ -18,6 +18,7 @@ from jobs.recovery import unserved
 from trajectories.batches import failures, listed_batches, progress_of, seconds_left
 from trajectories.catalogue import add_task, find_policy
 from trajectories.checkpoints import register_upload
+from trajectories.crashes import crash_report
 from trajectories.models import MAX_NAME, MAX_TEXT, Batch, Policy, Task
 from trajectories.rollouts import launch_batch
 from trajectories.serving import checkpoint_response
@@ -114,6 +115,14 @@ class FailureSerializer(serializers.Serializer[Any]):
     seed = serializers.IntegerField()
 
 
+class CrashesSerializer(serializers.Serializer[Any]):
+    policy = serializers.CharField()
+    tries = serializers.IntegerField(help_text="That crashed or hung, and were thrown away.")
+    lost = serializers.IntegerField(help_text="Episodes whose every try did.")
+    cause = serializers.CharField(help_text="Of the latest crash.")
+    log = serializers.CharField(help_text="The end of what was printed before it.")
+
+
 class BatchSerializer(serializers.ModelSerializer[Batch]):
     task = serializers.CharField()
     policies: Any = serializers.StringRelatedField(many=True)
@@ -132,10 +141,17 @@ class BatchSerializer(serializers.ModelSerializer[Batch]):
 class BatchDetailSerializer(BatchSerializer):
     seconds_left = serializers.SerializerMethodField()
     failures = serializers.SerializerMethodField()
+    crashes = serializers.SerializerMethodField()
     unserved_queues = serializers.SerializerMethodField(help_text="Which no worker serves.")
 
     class Meta(BatchSerializer.Meta):
-        fields = [*BatchSerializer.Meta.fields, "seconds_left", "failures", "unserved_queues"]
+        fields = [
+            *BatchSerializer.Meta.fields,
+            "seconds_left",
+            "failures",
+            "crashes",
+            "unserved_queues",
+        ]
 
     def get_seconds_left(self, batch: Batch) -> float | None:
         return seconds_left(batch, self.context["progress"][batch.pk])
@@ -143,6 +159,10 @@ class BatchDetailSerializer(BatchSerializer):
     @extend_schema_field(FailureSerializer(many=True))
     def get_failures(self, batch: Batch) -> Any:
         return failures(batch)
+
+    @extend_schema_field(CrashesSerializer(many=True))
+    def get_crashes(self, batch: Batch) -> Any:
+        return crash_report(batch)
 
     def get_unserved_queues(self, batch: Batch) -> list[str]:
         return unserved(batch.jobs.all())

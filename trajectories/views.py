@@ -16,6 +16,7 @@ from jobs.recovery import unserved
 from trajectories.batches import failures, listed_batches, outcomes, progress_of, seconds_left
 from trajectories.catalogue import add_task
 from trajectories.checkpoints import register_upload
+from trajectories.crashes import crash_report
 from trajectories.forms import BatchForm, CheckpointForm, TaskForm
 from trajectories.lineage import family_tree
 from trajectories.models import Batch, Episode, Policy, Task
@@ -61,6 +62,7 @@ def batch(request: HttpRequest, pk: int) -> HttpResponse:
         "progress": progress,
         "seconds_left": seconds_left(batch, progress),
         "failures": failures(batch),
+        "crashes": crash_report(batch),
         "outcomes": outcomes(batch.episodes.all(), "policy", "policy__name"),
         "page": page,
         "rows": [(seed, [episodes.get((seed, each.pk)) for each in policies]) for seed in page],

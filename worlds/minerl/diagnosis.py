@@ -24,7 +24,7 @@ _SYMPTOMS = {
     r"OutOfMemoryError": "Java ran out of memory: raise ARENA_MINERL_HEAP.",
     r"Could not reserve enough space|insufficient memory": "Lower ARENA_MINERL_HEAP.",
     r"Unable to access jarfile": "The game was never built: install MineRL again with JDK 8.",
-    r"Xvfb could not start": "Xvfb could not start: try it by hand, or set ARENA_MINERL_DISPLAY.",
+    r"Xvfb could not start": "Xvfb could not start: mend it, or set ARENA_MINERL_DISPLAY.",
 }
 
 
@@ -54,9 +54,9 @@ def examine_minerl(guest: Guest, settings: GameSettings) -> Finding:
     try:
         found = guest.call("inspect", settings.launch_seconds, env_id=TASKS["FindCave"].minerl_id)
     except Crashed as error:
-        if not re.search(r"No module named '(minerl|gym)'", str(error)):
-            return Finding("MineRL", False, f"{str(error).rstrip('.')}. {mend}")
-        return Finding("MineRL", False, f"MineRL is not installed. {mend}")
+        if re.search(r"No module named '(minerl|gym)'", str(error)):
+            return Finding("MineRL", False, f"MineRL is not installed. {mend}")
+        return Finding("MineRL", False, str(explain(error, otherwise=mend)))
     height, width, _ = found["frame"]
     if (width, height) != VIDEO_SIZE or set(found["actions"]) != {*KEYS, "camera"}:
         wrong = f"This is the wrong MineRL, with {width}x{height} frames and other actions"
@@ -66,12 +66,10 @@ def examine_minerl(guest: Guest, settings: GameSettings) -> Finding:
     return Finding("MineRL", True, "It has the spaces of MineRL 1.0.")
 
 
-def explain(crash: Crashed) -> Crashed:
+def explain(crash: Crashed, otherwise: str = "") -> Crashed:
     """The crash with advice, if the end of its log shows a known cause."""
-    for symptom, advice in _SYMPTOMS.items():
-        if re.search(symptom, crash.log):
-            return Crashed(f"{str(crash).rstrip('.')}. {advice}", crash.log)
-    return crash
+    known = (advice for symptom, advice in _SYMPTOMS.items() if re.search(symptom, crash.log))
+    return Crashed(f"{str(crash).rstrip('.')}. {next(known, otherwise)}".rstrip(), crash.log)
 
 
 def _interpreter(settings: GameSettings) -> Finding:

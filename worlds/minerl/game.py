@@ -6,6 +6,7 @@ import numpy as np
 
 from worlds.actions import ACTION_DTYPE, BIT, Action, Key
 from worlds.guests.guest import Guest
+from worlds.milestones import MilestoneLedger
 from worlds.minerl.settings import GameSettings
 from worlds.playthrough import Ending, OptionSpan, Playthrough, Verdict
 from worlds.tasks import TaskSpec
@@ -19,7 +20,7 @@ class MineRLGame:
         self._step_seconds = settings.step_seconds
         self._actions = np.zeros(task.max_steps, ACTION_DTYPE)
         self._rewards = np.zeros(task.max_steps, np.float32)
-        self._milestones: dict[str, int] = {}
+        self._ledger = MilestoneLedger(task)
         self.observation: dict[str, Any] = guest.call(
             "reset", settings.launch_seconds, seed=int(seed)
         )
@@ -30,10 +31,9 @@ class MineRLGame:
         camera = [action.pitch, action.yaw]
         reply = self.guest.call("step", self._step_seconds, keys=keys, camera=camera)
         self.observation = reply["observation"]
-        self._actions[self.steps], self._rewards[self.steps] = action, reply["reward"]
-        for milestone in self.task.milestones:
-            if any(self.observation["inventory"][item] for item in milestone.items):
-                self._milestones.setdefault(milestone.name, self.steps)
+        self._actions[self.steps] = action
+        inventory = self.observation.get("inventory", {})
+        self._rewards[self.steps] = self._ledger.pay(inventory, self.steps)
         self.steps += 1
         if reply["done"] or self.steps == self.task.max_steps:
             self.ending = self._cause_of_ending(action)
@@ -43,11 +43,11 @@ class MineRLGame:
         actions, rewards = self._actions[: self.steps].copy(), self._rewards[: self.steps].copy()
         verdict = Verdict(self.ending == Ending.GOAL, {}, {"reward": float(rewards.sum())}, rewards)
         judged = verdict if self.task.rewarded else None
-        return Playthrough(self.seed, actions, options, self.ending, judged, self._milestones)
+        return Playthrough(self.seed, actions, options, self.ending, judged, self._ledger.reached)
 
     def _cause_of_ending(self, action: Action) -> Ending:
         """MineRL says only `done`: its TimeLimit.truncated is false even on a time-out."""
-        if self.task.rewarded and self.task.milestones[-1].name in self._milestones:
+        if self._ledger.complete:
             return Ending.GOAL
         if action.keys & Key.ESC and not self.task.rewarded:
             return Ending.FINISHED

@@ -60,11 +60,11 @@ class Service:
         import numpy as np
 
         action = dict(keys, camera=np.array(camera, np.float32))
-        observation, reward, done, info = self._env.step(action)
+        observation, _, done, info = self._env.step(action)
         # MineRL reports a crash as a normal last step with a noise frame, and even pays for it.
         if "error" in info:
             raise ConnectionError(f"the game stopped answering ({info['error']})")
-        return {"observation": dict(observation), "reward": reward, "done": done}
+        return {"observation": dict(observation), "done": done}
 
 
 def _instances() -> Any:
