@@ -77,7 +77,12 @@ class Pair(models.Model):
                 condition=models.Q(wanted=True),
                 name="pair_next",
             ),
-            models.Index(fields=("study", "role", "ready"), name="pair_role"),
+            models.Index(
+                fields=("study", "-priority", "turn"),
+                condition=models.Q(ready=False),
+                name="pair_awaiting_video",
+            ),
+            models.Index(fields=("study", "role"), name="pair_role"),
         )
 
     def __str__(self) -> str:

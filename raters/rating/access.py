@@ -18,19 +18,18 @@ GUEST_COOKIE = "rater"
 GUEST_AGE = timedelta(days=90)
 
 
-def identity(request: HttpRequest, path: str = "") -> dict[str, Any] | None:
-    """A filter for this visitor's rater, by way of `path`. None for a stranger."""
+def identity(request: HttpRequest) -> tuple[int | None, str | None]:
+    """An account holder's id, or else a guest's pseudonym. A stranger has neither."""
     if request.user.is_authenticated:
-        return {f"{path}user": request.user.pk}
-    pseudonym = request.get_signed_cookie(GUEST_COOKIE, None, max_age=GUEST_AGE)
-    return {f"{path}pseudonym": pseudonym, f"{path}user": None} if pseudonym else None
+        return request.user.pk, None
+    return None, request.get_signed_cookie(GUEST_COOKIE, None, max_age=GUEST_AGE)
 
 
 def current_rater(request: HttpRequest) -> Rater | None:
-    if request.user.is_authenticated:
-        return Rater.objects.get_or_create(user=request.user)[0]
-    guest = identity(request)
-    return Rater.objects.filter(**guest).first() if guest else None
+    user_id, pseudonym = identity(request)
+    if user_id:
+        return Rater.objects.get_or_create(user_id=user_id)[0]
+    return Rater.objects.filter(pseudonym=pseudonym, user=None).first() if pseudonym else None
 
 
 def remember_guest(request: HttpRequest, response: HttpResponseBase, rater: Rater) -> None:

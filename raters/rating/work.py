@@ -1,15 +1,16 @@
 """The rating page, its exchange of answers for pairs, and its videos."""
 
 from django.contrib.auth.decorators import login_not_required
-from django.http import Http404, HttpRequest, HttpResponseBase, JsonResponse
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from raters.models import Assignment, Enrolment
-from raters.rating.access import enrolled, identity
+from raters.rating.access import current_rater, enrolled, identity
 from raters.rating.arrival import step_before_work
 from raters.rating.showing import expected_total, study_context, turn_json
+from raters.serving import statements
 from raters.serving.answers import read_answers, translate_side
 from raters.serving.turns import take_turn
 from trajectories.models import Episode
@@ -37,9 +38,8 @@ def rate(request: HttpRequest, enrolment: Enrolment) -> HttpResponseBase:
 @login_not_required
 @require_POST
 def turn(request: HttpRequest, key: str) -> JsonResponse:
-    visitor = identity(request, "rater__")
-    enrolment = visitor and Enrolment.objects.filter(study__key=key, **visitor).first()
-    if not enrolment:
+    enrolment = statements.find_enrolment(key, *identity(request))
+    if enrolment is None:
         return JsonResponse({"detail": "Sign in again to save your answers."}, status=401)
     try:
         answers = read_answers(request.body)
@@ -53,12 +53,8 @@ def turn(request: HttpRequest, key: str) -> JsonResponse:
 @require_safe
 def video(request: HttpRequest, token: str, side: str) -> HttpResponseBase:
     """Somebody else's address is answered like one that does not exist."""
-    visitor = identity(request, "enrolment__rater__")
-    if visitor is None:
-        raise Http404
-    assignment = get_object_or_404(
-        Assignment.objects.select_related("pair"), token=token, **visitor
-    )
+    own = Assignment.objects.filter(enrolment__rater=current_rater(request))
+    assignment = get_object_or_404(own.select_related("pair"), token=token)
     clip = assignment.pair.clip(translate_side(side, assignment.swapped))
     return episode_video(request, clip.episode_id)
 

@@ -5,6 +5,7 @@ from random import Random
 from django.db.models import Exists, OuterRef, QuerySet
 
 from raters.models import Assignment, Enrolment, Pair, Role, Study
+from raters.serving import statements
 from raters.serving.ledger import PLAN_LENGTH, Tally
 
 REPEAT_GAP = 3  # answers between a pair and its repeat, at the least
@@ -26,23 +27,20 @@ def next_work(study: Study, enrolment: Enrolment, rng: Random) -> Pair | None:
 
     Within a matchup, pairs take turns in a shuffled order, which spreads answers over the seeds.
     """
-    wanted = Pair.objects.filter(study=study.pk, wanted=True)
-    fresh = unseen(enrolment, wanted).order_by("-priority", "turn")
     if study.has_priorities:
-        if pair := fresh.filter(priority__gt=0).first():
+        if (pair := statements.next_unseen(enrolment)) and pair.priority > 0:
             return pair
-        study.has_priorities = Pair.objects.filter(study=study.pk, priority__gt=0).exists()
+        study.has_priorities = study.pairs.filter(wanted=True, priority__gt=0).exists()
     tally = Tally(study)
     for _ in range(PLAN_LENGTH):
         matchup = tally.next_matchup(rng)
         if matchup is None:
             break
-        policies = {"policy_a": matchup[0], "policy_b": matchup[1]}
-        if pair := fresh.filter(**policies).order_by("turn").first():
+        if pair := statements.next_unseen(enrolment, matchup):
             return pair
-        if not wanted.filter(**policies).exists():
+        if not study.pairs.filter(wanted=True, policy_a=matchup[0], policy_b=matchup[1]).exists():
             tally.mark_spent(matchup)
-    return fresh.first()
+    return statements.next_unseen(enrolment)
 
 
 def next_gold(study: Study, enrolment: Enrolment, rng: Random) -> Pair | None:

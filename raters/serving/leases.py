@@ -7,7 +7,7 @@ from random import Random
 from django.db.models import F
 
 from raters.models import Assignment, Enrolment, Pair, Role, Study
-from raters.serving import choosing
+from raters.serving import choosing, statements
 from raters.serving.ledger import update_wanted
 from worlds.tasks import STEPS_PER_SECOND
 
@@ -24,7 +24,8 @@ def lease_next(
         if _can_return(study, assignment):
             if assignment.role == Role.WORK:
                 take(study, assignment.pair)
-            return _lease(assignment, now)
+            statements.update(_lease(assignment, now), "state", "leased_at", "expires_at")
+            return assignment
     if not enrolment.practised:
         practice = choosing.next_practice(study, enrolment)
         return practice and _assign(enrolment, practice, Role.PRACTICE, rng.random() < 0.5, now)
@@ -54,7 +55,7 @@ def take(study: Study, pair: Pair) -> None:
         pair.turn, pair.priority = pair.turn + 1, 0.0
     elif pair.taken >= study.opinions:
         pair.wanted, pair.priority = False, 0.0
-    pair.save(update_fields=("taken", "turn", "priority", "wanted"))
+    statements.update(pair, "taken", "turn", "priority", "wanted")
 
 
 def give_back(study: Study, pair_id: int) -> None:
@@ -68,7 +69,7 @@ def release(study: Study, assignments: Iterable[Assignment]) -> None:
     """Let others have these leased assignments' pairs."""
     for assignment in assignments:
         assignment.state = Assignment.State.LAPSED
-        assignment.save(update_fields=("state",))
+        statements.update(assignment, "state")
         if assignment.role == Role.WORK:
             give_back(study, assignment.pair_id)
 
@@ -86,12 +87,12 @@ def _can_return(study: Study, assignment: Assignment) -> bool:
 def _assign(
     enrolment: Enrolment, pair: Pair, role: Role, swapped: bool, now: datetime
 ) -> Assignment:
-    return _lease(Assignment(enrolment=enrolment, pair=pair, role=role, swapped=swapped), now)
+    assignment = Assignment(enrolment=enrolment, pair=pair, role=role, swapped=swapped)
+    return statements.insert(_lease(assignment, now))
 
 
 def _lease(assignment: Assignment, now: datetime) -> Assignment:
     footage = timedelta(seconds=assignment.pair.steps / STEPS_PER_SECOND)
     assignment.state = Assignment.State.LEASED
     assignment.leased_at, assignment.expires_at = now, now + LEASE + LEASE_VIEWINGS * footage
-    assignment.save()
     return assignment

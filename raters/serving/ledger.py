@@ -13,6 +13,7 @@ from django.db.models import Count, ExpressionWrapper, Q, QuerySet
 from django.db.models.fields import BooleanField
 
 from raters.models import Pair, Role, Study, Verdict, counted_judgments
+from raters.serving import statements
 
 TOTALS = ("taken", "answered", "tally", "has_priorities", "has_gold", "state", "decided_at")
 PLAN_LENGTH = 8  # matchups chosen at once: each choice allows for those before it
@@ -30,10 +31,9 @@ Matchup = tuple[int, int]  # two policies' ids, the smaller first
 def locked(study_id: int) -> Iterator[Study]:
     """The study as it now stands, held against other writers. Its totals are saved on leaving."""
     with transaction.atomic():
-        studies = Study.objects.defer("seeds", "instructions", "consent")
-        study = studies.select_for_update(no_key=True).get(pk=study_id)
+        study = statements.lock_study(study_id)
         yield study
-        study.save(update_fields=TOTALS)
+        statements.update(study, *TOTALS)
 
 
 def update_wanted(study: Study, pairs: QuerySet[Pair]) -> None:

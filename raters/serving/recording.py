@@ -7,7 +7,7 @@ from typing import Any
 
 from raters.models import Assignment, Enrolment, Judgment, Pair, Role, Study, Verdict
 from raters.rubrics import rubric_for
-from raters.serving import leases
+from raters.serving import leases, statements
 from raters.serving.answers import (
     BROKEN,
     Answer,
@@ -126,7 +126,7 @@ def _store(
     given_at: datetime,
 ) -> None:
     pair = assignment.pair
-    judgment = Judgment.objects.create(
+    judgment = Judgment(
         study=study,
         rater_id=enrolment.rater_id,
         pair=pair,
@@ -142,6 +142,7 @@ def _store(
         created_at=given_at,
         **_content(study, assignment, answer),
     )
+    statements.insert(judgment)
     if assignment.role == Role.WORK:
         study.answered += 1
         if enrolment.rater.excluded:
@@ -182,4 +183,4 @@ def _report(study: Study, assignment: Assignment) -> None:
 
 def _close(assignment: Assignment, state: Assignment.State) -> None:
     assignment.state, assignment.expires_at = state, None
-    assignment.save(update_fields=("state", "expires_at"))
+    statements.update(assignment, "state", "expires_at")

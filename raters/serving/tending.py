@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from jobs.models import ACTIVE
-from raters.models import Assignment, Pair, Role, Study
+from raters.models import Assignment, Pair, Study
 from raters.pairing import pair_new_episodes
 from raters.serving import leases
 from raters.serving.ledger import locked, update_wanted
@@ -48,7 +48,6 @@ def _awaiting_video(study: Study) -> QuerySet[Pair]:
     return study.pairs.filter(
         Q(episode_a__video_error="") | ~Q(episode_a__video=""),
         Q(episode_b__video_error="") | ~Q(episode_b__video=""),
-        role__in=Role.values,  # lets the index find them
         ready=False,
     )
 
@@ -81,4 +80,5 @@ def _prepare_videos(study: Study, hungry: bool) -> bool:
             pairs = Pair.objects.filter(pk__in=ready)
             pairs.update(ready=True)
             update_wanted(study, pairs)
+            study.has_priorities |= pairs.filter(priority__gt=0).exists()
     return bool(ready)

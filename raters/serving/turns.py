@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from random import Random, SystemRandom
 
-from django.db.models import Q
 from django.utils import timezone
 
 from raters.duels import stop_if_decided
 from raters.models import Assignment, Enrolment, Judgment, Role, Study
-from raters.serving import leases
+from raters.serving import leases, statements
 from raters.serving.answers import Answer
 from raters.serving.ledger import locked
 from raters.serving.recording import Receipt, Status, is_right, record_answer
@@ -62,31 +61,24 @@ def resume(enrolment: Enrolment) -> None:
 def _exchange(enrolment: Enrolment, answers: Sequence[Answer], hold: int, rng: Random) -> Turn:
     with locked(enrolment.study_id) as study:
         now = timezone.now()
-        enrolment = Enrolment.objects.select_related("rater").get(pk=enrolment.pk)
-        mine = Q(enrolment=enrolment.pk, expires_at__isnull=False)
-        named = Q(token__in=[answer.token for answer in answers])
-        found = Assignment.objects.filter(mine | named).select_related("pair")
-        assignments = {
-            assignment.token: assignment
-            for assignment in sorted(found, key=lambda one: (one.leased_at, one.pk))
-            if assignment.enrolment_id == enrolment.pk
-        }
+        enrolment = statements.reload_enrolment(enrolment)
+        assignments = statements.own_assignments(enrolment, [answer.token for answer in answers])
         receipts = _record(study, enrolment, assignments, answers, now)
-        held = _refill(study, enrolment, list(assignments.values()), hold, now, rng)
-        enrolment.save(update_fields=_PROGRESS)
+        held = _refill(study, enrolment, assignments, hold, now, rng)
+        statements.update(enrolment, *_PROGRESS)
     return Turn(study, enrolment, receipts, held)
 
 
 def _record(
     study: Study,
     enrolment: Enrolment,
-    assignments: dict[str, Assignment],
+    assignments: list[Assignment],
     answers: Sequence[Answer],
     now: datetime,
 ) -> list[Receipt]:
-    receipts = []
+    receipts, by_token = [], {assignment.token: assignment for assignment in assignments}
     for answer in answers:
-        if assignment := assignments.get(answer.token):
+        if assignment := by_token.get(answer.token):
             receipts.append(record_answer(study, enrolment, assignment, answer, now))
         else:
             receipts.append(Receipt(answer, Status.REFUSED, "That pair was not shown to you."))

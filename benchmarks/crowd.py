@@ -1,0 +1,137 @@
+"""What the rating benchmarks share: a study, its web server, and raters who speak HTTP to it.
+
+Import this module's functions freely, but call them inside `scratch_arena`.
+"""
+
+import http.client
+import json
+import random
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any
+
+import psutil
+
+from benchmarks.servers import free_port
+
+if TYPE_CHECKING:
+    from raters.models import Study
+
+CSRF = "b" * 32  # any secret will do, if the cookie and the header agree
+
+
+def make_study(policies: int, seeds: int, opinions: int) -> "Study":
+    """Every episode has the video of one real FindCave rollout."""
+    from raters.studies import create_study
+    from trajectories.footage import ensure_video
+    from trajectories.models import Episode, Policy
+    from trajectories.rollouts import play_batch
+
+    real = play_batch("FindCave", ["teacher"], [1]).episodes.get()
+    ensure_video(real)
+    players = Policy.objects.bulk_create(
+        Policy(name=f"agent-{number}", world="voxel") for number in range(policies)
+    )
+    same = {"task": real.task, "world": "voxel", "steps": real.steps, "video": real.video.name}
+    Episode.objects.bulk_create(
+        Episode(policy=player, seed=seed, **same) for player in players for seed in range(seeds)
+    )
+    names = [player.name for player in players]
+    return create_study("benchmark", "FindCave", names, opinions=opinions)
+
+
+def sign_in(study: "Study", name: str) -> str:
+    """A new account's session, enrolled in the study. Accounts cost more to serve than guests."""
+    from django.contrib.auth.models import User
+    from django.test import Client
+
+    from raters.enrolling import walk_in
+    from raters.models import Rater
+
+    client, user = Client(), User.objects.create_user(name)
+    client.force_login(user)
+    walk_in(study, Rater.objects.create(user=user))
+    return client.cookies["sessionid"].value
+
+
+@contextmanager
+def serving(command: Sequence[str], port: int, **options: Any) -> Iterator[psutil.Process]:
+    """A server's process, once it listens on this port of loopback."""
+    with subprocess.Popen(command, **options) as server:
+        try:
+            while True:
+                if server.poll() is not None:
+                    raise RuntimeError(f"{command[0]} ended before it listened.")
+                with (
+                    suppress(ConnectionRefusedError),
+                    socket.create_connection(("127.0.0.1", port)),
+                ):
+                    break
+                time.sleep(0.2)
+            yield psutil.Process(server.pid)
+        finally:
+            server.terminate()
+
+
+@contextmanager
+def web_server() -> Iterator[tuple[int, psutil.Process]]:
+    """The product's own web server, as `serve` starts it: its port and its process."""
+    port = free_port()
+    command = [sys.executable, "-m", "gunicorn", "--config", "python:arena.webserver"]
+    with serving([*command, "--bind", f"127.0.0.1:{port}"], port) as process:
+        yield port, process
+
+
+def family_cpu_seconds(process: psutil.Process) -> float:
+    """Of a running process and all its children, those that have ended included."""
+    seconds = 0.0
+    for member in (process, *process.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            seconds += sum(member.cpu_times()[:4])
+    return seconds
+
+
+def call(port: int, path: str, headers: dict[str, str], body: object = None) -> bytes:
+    """A GET, or with a body a POST of it as JSON, on a connection of its own."""
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
+    try:
+        if body is None:
+            connection.request("GET", path, headers=headers)
+        else:
+            as_json = headers | {"Content-Type": "application/json"}
+            connection.request("POST", path, json.dumps(body).encode(), as_json)
+        response = connection.getresponse()
+        if response.status >= 300:
+            raise RuntimeError(f"{path}: {response.status} {response.read()[:300]!r}")
+        return response.read()
+    finally:
+        connection.close()
+
+
+class ScriptedRater:
+    """Does what the rating page does, and answers at random."""
+
+    def __init__(self, port: int, study: "Study", session: str) -> None:
+        self._port, self._path = port, f"/rate/{study.key}/turn/"
+        self._headers = {"Cookie": f"sessionid={session}; csrftoken={CSRF}", "X-CSRFToken": CSRF}
+        self._rng = random.Random(session)
+        self.acknowledged: list[str] = []
+        self._exchange([])
+
+    def answer(self) -> None:
+        choice = self._rng.choice(("left", "right", "tie"))
+        self._exchange([{"token": self._pairs[0]["token"], "choice": choice, "watched": 10}])
+
+    def preload(self) -> int:
+        """Fetch both whole videos of the newest pair, and say how many bytes they were."""
+        urls = [self._pairs[-1][side]["url"] for side in ("left", "right")]
+        return sum(len(call(self._port, url, self._headers)) for url in urls)
+
+    def _exchange(self, answers: list[dict[str, Any]]) -> None:
+        turn = json.loads(call(self._port, self._path, self._headers, {"answers": answers}))
+        self.acknowledged += [one["token"] for one in turn["receipts"] if one["status"] == "stored"]
+        self._pairs = turn["pairs"]

@@ -1,0 +1,144 @@
+"""The statements that every judgment runs, as SQL that both databases take.
+
+Building a query costs the ORM, `raw()` too, many times what the database needs to run it,
+and most of that would be spent holding the study's lock. Everything rarer uses the ORM.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any, TypeVar
+
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import Field, Model
+
+from raters.models import Assignment, Enrolment, Pair, Rater, Study
+
+Row = TypeVar("Row", bound=Model)
+_BULKY = ("seeds", "instructions", "consent")  # of a study; read if and when they are used
+
+
+def lock_study(study_id: int) -> Study:
+    # SQLite has one writer at a time anyway.
+    lock = "FOR NO KEY UPDATE" if connections[DEFAULT_DB_ALIAS].vendor == "postgresql" else ""
+    for study in _select(Study, f"WHERE t.id = %s {lock}", [study_id]):
+        return study
+    raise Study.DoesNotExist
+
+
+def find_enrolment(study_key: str, user_id: int | None, pseudonym: str | None) -> Enrolment | None:
+    """An account holder's, or with no `user_id` a guest's."""
+    who = "r.user_id = %s" if user_id else "r.pseudonym = %s AND r.user_id IS NULL"
+    joins = "JOIN raters_study s ON s.id = t.study_id JOIN raters_rater r ON r.id = t.rater_id"
+    found = _select(
+        Enrolment, f"{joins} WHERE s.key = %s AND {who}", [study_key, user_id or pseudonym]
+    )
+    return found[0] if found else None
+
+
+def reload_enrolment(enrolment: Enrolment) -> Enrolment:
+    """As it now stands, with its rater."""
+    [fresh] = _select(Enrolment, "WHERE t.id = %s", [enrolment.pk])
+    [fresh.rater] = _select(Rater, "WHERE t.id = %s", [fresh.rater_id])
+    return fresh
+
+
+def own_assignments(enrolment: Enrolment, tokens: Sequence[str]) -> list[Assignment]:
+    """The rater's unanswered assignments and those of these tokens, with pairs, oldest first."""
+    found = _select(
+        Assignment, "WHERE t.enrolment_id = %s AND t.expires_at IS NOT NULL", [enrolment.pk]
+    )
+    if others := list(set(tokens) - {assignment.token for assignment in found}):
+        named = _select(Assignment, f"WHERE t.token IN ({_slots(others)})", others)
+        found += [assignment for assignment in named if assignment.enrolment_id == enrolment.pk]
+    if ids := [assignment.pair_id for assignment in found]:
+        pairs = {pair.pk: pair for pair in _select(Pair, f"WHERE t.id IN ({_slots(ids)})", ids)}
+        for assignment in found:
+            assignment.pair = pairs[assignment.pair_id]
+    return sorted(found, key=lambda assignment: (assignment.leased_at, assignment.pk))
+
+
+def next_unseen(enrolment: Enrolment, matchup: tuple[int, int] | None = None) -> Pair | None:
+    """The first wanted pair that this rater has not been given, of one matchup or of any."""
+    order = "ORDER BY t.priority DESC, t.turn"
+    if matchup:
+        order = "AND t.policy_a_id = %s AND t.policy_b_id = %s ORDER BY t.turn"
+    # As a scalar subquery it is one index probe a pair. Given NOT EXISTS, PostgreSQL may instead
+    # read all that the rater ever answered.
+    seen = (
+        "SELECT 1 FROM raters_assignment a WHERE a.enrolment_id = %s AND a.pair_id = t.id LIMIT 1"
+    )
+    found = _select(
+        Pair,
+        f"WHERE t.study_id = %s AND t.wanted AND ({seen}) IS NULL {order} LIMIT 1",
+        [enrolment.study_id, enrolment.pk, *(matchup or ())],
+    )
+    return found[0] if found else None
+
+
+def insert(row: Row) -> Row:
+    fields = [field for field in _fields(type(row)) if not field.primary_key]
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    sql = f"INSERT INTO {row._meta.db_table} ({columns}) VALUES ({_slots(fields)}) RETURNING id"
+    [(row.pk,)] = _run(sql, _values(row, fields))
+    row._state.adding = False
+    return row
+
+
+def update(row: Model, *names: str) -> None:
+    fields = [field for field in _fields(type(row)) if field.name in names]
+    assert len(fields) == len(names)
+    changes = ", ".join(f'"{field.column}" = %s' for field in fields)
+    _run(
+        f"UPDATE {row._meta.db_table} SET {changes} WHERE id = %s", [*_values(row, fields), row.pk]
+    )
+
+
+def _select(model: type[Row], clause: str, parameters: Sequence[Any]) -> list[Row]:
+    """Rows of the model's table, which `clause` knows as t."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    sql, names, converters = _reader(model, connection.vendor)
+    rows = []
+    for values in map(list, _run(f"{sql} {clause}", parameters)):
+        for place, convert, column in converters:
+            values[place] = convert(values[place], column, connection)
+        rows.append(model.from_db(DEFAULT_DB_ALIAS, names, values))
+    return rows
+
+
+@cache
+def _reader(model: type[Model], vendor: str) -> tuple[str, list[str], list[Any]]:
+    """The start of a SELECT, the fields that it gives, and Django's converters for their values."""
+    connection, table = connections[DEFAULT_DB_ALIAS], model._meta.db_table
+    columns = [field.get_col(table) for field in _fields(model)]
+    converters = [
+        (place, convert, column)
+        for place, column in enumerate(columns)
+        for convert in connection.ops.get_db_converters(column)
+        + column.get_db_converters(connection)
+    ]
+    listed = ", ".join(f't."{field.column}"' for field in _fields(model))
+    return (
+        f"SELECT {listed} FROM {table} t",
+        [field.attname for field in _fields(model)],
+        converters,
+    )
+
+
+@cache
+def _fields(model: type[Model]) -> list["Field[Any, Any]"]:
+    return [field for field in model._meta.fields if field.name not in _BULKY]
+
+
+def _values(row: Model, fields: Iterable["Field[Any, Any]"]) -> list[Any]:
+    connection = connections[DEFAULT_DB_ALIAS]
+    return [field.get_db_prep_save(getattr(row, field.attname), connection) for field in fields]
+
+
+def _run(sql: str, parameters: Sequence[Any]) -> list[Any]:
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        cursor.execute(sql, parameters)
+        return cursor.fetchall() if cursor.description else []
+
+
+def _slots(values: Sequence[object]) -> str:
+    return ", ".join(["%s"] * len(values))
