@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from agent.manifest import read_manifest
-from agent.outside.registry import MINERL_PYTHON, OutsidePolicy
+from agent.outside.registry import OutsidePolicy
 from worlds.errors import UserError
 
 # "teacher", "random", a checkpoint's path, or somebody else's policy.
@@ -33,8 +33,3 @@ def check_can_play(
             f"{policy} was made for {made_for[0]}, not {world}. To play it there all the same, "
             "allow any world (--any-world)."
         )
-
-
-def needs_minerl(player: Player, world: str) -> bool:
-    """Whether only a machine that has MineRL's interpreter can play this."""
-    return world == "minerl" or getattr(player, "python", None) == MINERL_PYTHON

@@ -1,7 +1,7 @@
 """The kinds of work, by name, so that the web process can queue what it must not import."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 Queue = Literal["rollout", "minerl", "train", "default"]
 QUEUES: tuple[Queue, ...] = get_args(Queue)
@@ -20,3 +20,8 @@ KINDS: dict[str, Kind] = {}
 def register(name: str, function: str, *, title: str, queue: Queue = "default") -> None:
     """Make a kind of work known. Call it from the app's `ready()`."""
     KINDS[name] = Kind(function, title, queue)
+
+
+def queue_for(kind: str, settings: dict[str, Any]) -> Queue:
+    """Work of any kind that needs MineRL goes to the workers that have it."""
+    return "minerl" if settings.get("needs_minerl") else KINDS[kind].queue

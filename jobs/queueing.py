@@ -14,7 +14,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from jobs.attempts import Watcher, execute
-from jobs.kinds import KINDS
+from jobs.kinds import queue_for
 from jobs.models import ACTIVE, Job, Run, State
 from worlds.errors import UserError
 
@@ -33,7 +33,7 @@ def start_run(
     """Queue a run, or do it here and now. One that is done here and fails raises UserError."""
     run = Run.objects.create(
         kind=kind,
-        queue=KINDS[kind].queue,
+        queue=queue_for(kind, settings),
         settings=settings,
         seed=seed,
         user=user,
@@ -53,9 +53,10 @@ def create_jobs(
     kind: str, settings: Iterable[dict[str, Any]], *, held_back: bool = False
 ) -> list[Job]:
     """One job for each of the settings. The sweep leaves those `held_back` to the caller."""
-    queue, sent_at = KINDS[kind].queue, timezone.now() if held_back else None
+    sent_at = timezone.now() if held_back else None
     return Job.objects.bulk_create(
-        Job(kind=kind, queue=queue, settings=each, sent_at=sent_at) for each in settings
+        Job(kind=kind, queue=queue_for(kind, each), settings=each, sent_at=sent_at)
+        for each in settings
     )
 
 

@@ -6,7 +6,7 @@ from agent.manifest import PRESETS
 from rewardmodel.models import find_reward_model
 from trajectories.catalogue import find_policy, find_task
 from trajectories.checkpoints import check_new_name, checkpoint_path
-from trajectories.rollouts import MAX_BATCH_EPISODES, check_can_play
+from trajectories.rollouts import MAX_BATCH_EPISODES, check_can_play, needs_minerl
 from worlds.errors import UserError
 from worlds.seeds import TRAINING_SEEDS, parse_seeds
 from worlds.tasks import playable_task
@@ -67,8 +67,9 @@ def evaluation_settings(
     any_world: bool = False,
 ) -> dict[str, Any]:
     played = find_task(playable_task(task, world).name)
-    for name in filter(None, (policy, against)):
-        check_can_play(find_policy(name), played, world, any_world)
+    players = [find_policy(name) for name in (policy, against) if name]
+    for player in players:
+        check_can_play(player, played, world, any_world)
     listed = parse_seeds(seeds)
     if len(listed) > MAX_BATCH_EPISODES:
         raise UserError(f"An evaluation takes at most {MAX_BATCH_EPISODES:,} seeds.")
@@ -77,4 +78,5 @@ def evaluation_settings(
             f"Cloning and tuning play on seeds from {TRAINING_SEEDS.start}. Evaluate on lower ones."
         )
     named = {"task": played.name, "policy": policy, "against": against}
-    return named | {"seeds": seeds, "world": world, "any_world": any_world}
+    minerl = any(needs_minerl(player, world) for player in players)
+    return named | {"seeds": seeds, "world": world, "any_world": any_world, "needs_minerl": minerl}

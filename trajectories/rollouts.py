@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from django.db import transaction
 
 from agent import eligibility
+from agent.outside.registry import MINERL_PYTHON
 from jobs.attempts import Attempt, Watcher
 from jobs.crew import work_through
 from jobs.queueing import create_jobs, send
@@ -47,19 +48,19 @@ def launch_batch(
     with transaction.atomic():
         batch = _new_batch(task, policies, seeds, world, user, any_world)
         players = list(batch.policies.all())
+        minerl = {policy: needs_minerl(policy, world) for policy in players}
         # Seed by seed, so that the first pair can be rated early.
         slots = [
-            {"batch": batch.pk, "policy": policy.pk, "seed": seed}
+            {"batch": batch.pk, "policy": policy.pk, "seed": seed, "needs_minerl": minerl[policy]}
             for seed in batch.seeds
             for policy in players
         ]
-        minerl = any(eligibility.needs_minerl(player_of(policy), world) for policy in players)
-        jobs = create_jobs("minerl_rollout" if minerl else "rollout", slots, held_back=not queue)
+        jobs = create_jobs("rollout", slots, held_back=not queue)
         batch.jobs.add(*jobs)
         if queue:
             send(jobs)
     if not queue:
-        at_once = GameSettings.from_environment().games if minerl else None
+        at_once = GameSettings.from_environment().games if any(minerl.values()) else None
         work_through({"batches": batch.pk}, watcher, at_once)
     return batch
 
@@ -194,3 +195,8 @@ def check_can_play(policy: Policy, task: Task, world: str, any_world: bool = Fal
     eligibility.check_can_play(
         player_of(policy), task.name, world, any_world=any_world, name=policy.name
     )
+
+
+def needs_minerl(policy: Policy, world: str) -> bool:
+    """Whether only a machine that has MineRL's interpreter can play this."""
+    return world == "minerl" or getattr(player_of(policy), "python", None) == MINERL_PYTHON

@@ -41,19 +41,21 @@ def test_a_crashed_try_leaves_no_frame_and_a_lost_seed_no_episode(
     assert "The latest crash of mine" in console.get(batch.get_absolute_url()).text
 
     failed = Job.objects.get(state=State.FAILED)
-    assert failed.error.startswith("Seed 1 crashed 3 times.")
+    assert failed.error.startswith("All 3 tries crashed.")
     retry(Job.objects.all())
     execute(failed.pk)
     assert batch.episodes.count() == 2 and not lost_episodes(batch)
 
 
-def test_only_workers_that_have_minerl_get_its_jobs(db, register):
+def test_only_workers_that_have_minerl_get_its_jobs(command, register):
     register(EIGHT_STEPS, 'python = "minerl"\nworlds = ["voxel"]')
     queues = [
         launch_batch("FindCave", [policy], [1], world=world).jobs.get().queue
         for policy, world in [("random", "voxel"), ("random", "minerl"), ("mine", "voxel")]
     ]
     assert queues == ["rollout", "minerl", "minerl"]
+    queued = command("evaluate", *ROLLOUT[1:], "random", "--seeds", "1", "--queue")
+    assert Job.objects.get(pk=queued["run"]).queue == "minerl"
 
 
 def test_the_real_game_is_always_filmed_because_it_cannot_be_replayed(db, minerl):

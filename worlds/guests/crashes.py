@@ -42,4 +42,4 @@ def with_retries(episode: Callable[[], Result], seed: int, on_crash: OnCrash | N
             if on_crash:
                 on_crash(Crash(seed, str(error), error.log, lost=tried == TRIES))
             if tried == TRIES:
-                raise Crashed(f"Seed {seed} crashed {TRIES} times. {error}", error.log) from error
+                raise Crashed(f"All {TRIES} tries crashed. {error}", error.log) from error

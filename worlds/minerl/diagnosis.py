@@ -62,7 +62,8 @@ def examine_minerl(guest: Guest, settings: GameSettings) -> Finding:
         wrong = f"This is the wrong MineRL, with {width}x{height} frames and other actions"
         return Finding("MineRL", False, f"{wrong}: PyPI's 0.4 is an older game. {mend}")
     if not found["built"]:
-        return Finding("MineRL", False, f"MineRL is installed without its game. {mend}")
+        unbuilt = "MineRL is installed without its game"
+        return Finding("MineRL", False, f"{unbuilt}. {mend} --force-reinstall")
     return Finding("MineRL", True, "It has the spaces of MineRL 1.0.")
 
 

@@ -81,7 +81,7 @@ def test_a_policy_that_fails_once_is_played_again(register, fault, cause):
 
 
 def test_a_seed_is_never_lost_in_silence(register):
-    with pytest.raises(Crashed, match=r"Seed 4 crashed 3 times\. .*KeyError: 'compass'"):
+    with pytest.raises(Crashed, match=r"All 3 tries crashed\. .*KeyError: 'compass'"):
         next(play("FindCave", [4], register("observation['compass']")))
 
 
