@@ -1,5 +1,7 @@
 """Episodes over the API."""
 
+from typing import Any
+
 from django.http import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -104,6 +106,10 @@ class Episodes(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Episode])
         given = UploadSerializer(data=request.data)
         given.is_valid(raise_exception=True)
         return accepted(queue_upload(request.user, **given.validated_data), request)
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        # A client that accepts only video must not be turned away for not accepting JSON.
+        return super().perform_content_negotiation(request, force or self.action == "video")
 
     def perform_destroy(self, instance: Episode) -> None:
         delete_episode(instance)

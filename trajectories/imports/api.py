@@ -1,7 +1,8 @@
 """Imports over the API, and the shapes of an upload and of a description."""
 
-from typing import Any
+from typing import Any, cast
 
+from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, routers, serializers, status, viewsets
@@ -74,7 +75,7 @@ class Imports(mixins.RetrieveModelMixin, viewsets.GenericViewSet[Run]):
     author_actions = ("retrieve",)
 
     def get_queryset(self) -> QuerySet[Run]:
-        return super().get_queryset().filter(user__pk=self.request.user.pk)
+        return super().get_queryset().filter(user=cast(User, self.request.user))
 
     @extend_schema(request=ImportSerializer, responses={202: RunSerializer})
     def create(self, request: Request) -> Response:

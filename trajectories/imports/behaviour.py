@@ -36,9 +36,9 @@ def summarise_actions(episodes: Iterable[np.ndarray]) -> Behaviour:
     moved, largest = np.zeros(2), np.zeros(2)
     for actions in episodes:
         # An episode uses a few dozen combinations of keys, so count those instead of steps.
-        combinations = np.unique(actions["keys"], return_counts=True)
-        held = held_keys(np.rec.fromarrays(combinations[:1], names="keys")).astype(float)
-        together += held.T @ (held * combinations[1][:, None])
+        combinations, repeats = np.unique(actions["keys"], return_counts=True)
+        held = held_keys(combinations.view([("keys", "<u4")])).astype(float)
+        together += held.T @ (held * repeats[:, None])
         turns = np.stack([actions["pitch"], actions["yaw"]])
         sizes = np.abs(turns)
         reach = (sizes[:, None] >= np.array(CAMERA_EDGES)[:, None]).sum(1, dtype=np.int8)

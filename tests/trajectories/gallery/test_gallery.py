@@ -96,7 +96,9 @@ def test_the_api_gives_the_timeline_and_makes_a_video_on_demand(api, make_episod
     assert [api.post(f"{address}video/").status_code for _ in range(2)] == [202, 202]
     execute(Job.objects.get().pk)
     assert (
-        api.get(api.get(address).json()["video"], headers={"Range": "bytes=4-7"}).getvalue()
+        api.get(
+            api.get(address).json()["video"], headers={"Range": "bytes=4-7", "Accept": "video/mp4"}
+        ).getvalue()
         == b"ftyp"
     )
 
