@@ -5,7 +5,6 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
-from django.db.models import ProtectedError
 
 from raters.models import Study
 from raters.pairing import pair_new_episodes
@@ -121,14 +120,10 @@ def set_state(study: Study, state: str) -> None:
 
 
 def delete_study(study: Study) -> None:
-    with transaction.atomic():
-        with locked(study.pk) as current:
-            if current.judgments.exists():
-                raise UserError("A study with judgments cannot be deleted. Close it instead.")
-        try:
-            study.delete()
-        except ProtectedError:
-            raise UserError("A reward model or a run refers to this study.") from None
+    with locked(study.pk) as current:
+        if current.judgments.exists():
+            raise UserError("A study with judgments cannot be deleted. Close it instead.")
+        study.delete()
 
 
 def _served(study: Study) -> Study:
@@ -145,13 +140,19 @@ def _apply(study: Study, settings: dict[str, Any]) -> None:
     if unknown := settings.keys() - set(SETTINGS):
         raise TypeError(f"Not settings of a study: {', '.join(sorted(unknown))}")
     for name, value in settings.items():
+        if value != value:  # NaN passes every bound
+            raise UserError(f"{_label(name)}: Enter a number.")
         setattr(study, name, value)
     checked = {*settings, "clip_seconds"}
     try:
         study.clean_fields(exclude={field.name for field in Study._meta.fields} - checked)
     except ValidationError as error:
         name, messages = next(iter(error.message_dict.items()))
-        raise UserError(f"{name.replace('_', ' ').capitalize()}: {messages[0]}") from None
+        raise UserError(f"{_label(name)}: {messages[0]}") from None
+
+
+def _label(setting: str) -> str:
+    return setting.replace("_", " ").capitalize()
 
 
 def _world(task: Task, policies: list[Policy], asked: str | None) -> str:

@@ -18,6 +18,7 @@ pytest_plugins = [
     "tests.fixtures.minerl",
     "tests.fixtures.plays",
     "tests.fixtures.stacks",
+    "tests.fixtures.studies",
 ]
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
