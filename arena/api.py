@@ -26,7 +26,6 @@ class StatusSerializer(serializers.Serializer[Any]):
 
 class StageSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
-    noun = serializers.CharField()
     amount = serializers.IntegerField()
     simulated = serializers.IntegerField()
 

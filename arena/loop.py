@@ -14,7 +14,7 @@ from trajectories.models import Episode, Policy, Task
 
 class Stage(NamedTuple):
     name: str
-    noun: str
+    noun: str  # "one,many", as the pluralize filter takes it
     url: str
     amount: int
     simulated: int = 0  # counted apart: they show the loop, and say nothing about people's taste
@@ -53,11 +53,11 @@ class Place:
         tuned = [(1, reward.simulated) for _, reward in self.tuned]
         duels = [(1, study.simulated) for study in self.studies if study.kind == Study.Kind.DUEL]
         return [
-            Stage("Play", "episodes", link("episodes:list", task=self.task), self.episodes),
-            stage("Rate", "judgments", "studies:list", judgments),
-            stage("Learn", "reward models", "rewardmodel:list", rewards),
-            stage("Tune", "tuned policies", "trajectories:policies", tuned),
-            stage("Prove", "blind duels", "studies:list", duels),
+            Stage("Play", "episode,episodes", link("episodes:list", task=self.task), self.episodes),
+            stage("Rate", "judgment,judgments", "studies:list", judgments),
+            stage("Learn", "reward model,reward models", "rewardmodel:list", rewards),
+            stage("Tune", "tuned policy,tuned policies", "trajectories:policies", tuned),
+            stage("Prove", "blind duel,blind duels", "studies:list", duels),
         ]
 
     @property

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import IO, TYPE_CHECKING, Any
 
 from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
 from drf_spectacular.authentication import TokenScheme
 from rest_framework import authentication, exceptions, pagination, parsers, permissions
 from rest_framework.request import Request
@@ -55,10 +56,6 @@ class BoundedJSONParser(parsers.JSONParser):
         media_type: str | None = None,
         parser_context: Mapping[str, Any] | None = None,
     ) -> Any:
-        request = (parser_context or {})["request"]
-        if int(request.headers.get("Content-Length") or 0) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
-            limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE / 2**20
-            raise exceptions.ParseError(f"A JSON body may be at most {limit:g} MB.")
         too_deep = exceptions.ParseError(f"JSON may nest {settings.MAX_JSON_DEPTH} deep at most.")
         try:
             data = super().parse(stream, media_type, parser_context)
@@ -87,4 +84,7 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
 
     if isinstance(error, UserError):
         error = exceptions.ParseError(str(error))
+    if isinstance(error, RequestDataTooBig):
+        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE / 2**20
+        error = exceptions.ParseError(f"Apart from files, a request may be at most {limit:g} MB.")
     return exception_handler(error, context)

@@ -26,6 +26,8 @@ if ARENA_URL.startswith("https://"):
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_REDIRECT_EXEMPT = ["^health/$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # HSTS for subdomains, and browsers' preload lists, are for the domain's owner to decide.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 INSTALLED_APPS = [
     "arena",
@@ -137,6 +139,7 @@ SPECTACULAR_SETTINGS = {
     "DESCRIPTION": "Send a token from the console's API page as `Authorization: Bearer TOKEN`.",
     "VERSION": "1",
     "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [],  # leaves enums inline, where their names cannot collide
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_PERMISSIONS": ["rest_framework.permissions.AllowAny"],
 }

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from django.utils.text import capfirst
+
 LEFT, RIGHT, TOP, BOTTOM = 52, 352, 10, 150  # the plot's edges in the drawing
 MOST_POINTS = 300  # more than that are averaged, since each would be under a pixel wide
 
@@ -35,7 +37,7 @@ def chart(name: str, points: Sequence[tuple[int, float]]) -> Chart:
         return round(BOTTOM - (BOTTOM - TOP) * (value - low) / (high - low), 1)
 
     return Chart(
-        title=name.replace("_", " ").capitalize(),
+        title=capfirst(name.replace("_", " ")),
         line=[(x(step), y(value)) for step, value in zip(steps, values, strict=True)],
         levels=[(y(level), f"{level:.3g}") for level in (low, (low + high) / 2, high)],
         first_step=first,

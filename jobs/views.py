@@ -19,7 +19,7 @@ def runs(request: HttpRequest) -> HttpResponse:
     context = {
         "page": page,
         "live": any(run.active for run in page),
-        "unserved": unserved(Job.objects.all()),
+        "unserved": unserved(Job.objects.exclude(run=None)),
     }
     return render(request, "jobs/runs.html", context)
 
@@ -30,7 +30,7 @@ def run(request: HttpRequest, pk: int) -> HttpResponse:
         "run": run,
         "charts": [chart(name, points) for name, points in run.curves().items()],
         "results": _facts({k: v for k, v in run.result.items() if k not in ("summary", "links")}),
-        "settings": _facts({**run.settings, "seed": run.seed}),
+        "settings": _facts({"seed": run.seed, **run.settings}),
         "unserved": unserved(Job.objects.filter(pk=pk)),
     }
     return render(request, "jobs/run.html", context)
@@ -66,6 +66,8 @@ def _text(value: Any) -> str:
         return f"{value:.4g}"
     if isinstance(value, dict):
         return ", ".join(f"{name} {_text(each)}" for name, each in value.items())
+    if isinstance(value, list) and any(isinstance(each, dict) for each in value):
+        return f"{len(value):,}"
     if isinstance(value, list):
         listed = "; ".join(map(_text, value[:5]))
         return listed if len(value) <= 5 else f"{listed}; and {len(value) - 5:,} more"

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 register = template.Library()
 
@@ -14,6 +14,7 @@ NAVIGATION = (
     ("Studies", "studies:list"),
     ("Raters", "raters:list"),
     ("Leaderboard", "standings:leaderboard"),
+    ("Exports", "exchange:export"),
     ("Rewards", "rewardmodel:list"),
     ("Tune", "training:tune"),
     ("Policies", "trajectories:policies"),
@@ -25,12 +26,7 @@ NAVIGATION = (
 @register.simple_tag(takes_context=True)
 def navigation(context: template.Context) -> list[dict[str, Any]]:
     """The console's links. The current one is the longest that the page's address starts with."""
-    links = {}
-    for label, name in NAVIGATION:
-        try:
-            links[label] = reverse(name)
-        except NoReverseMatch:
-            continue
+    links = {label: reverse(name) for label, name in NAVIGATION}
     path = context["request"].path
     above = [url for url in links.values() if url == path or (url != "/" and path.startswith(url))]
     current = max(above, key=len, default=None)

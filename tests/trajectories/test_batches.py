@@ -35,7 +35,7 @@ def test_failures_are_shown_by_cause_and_only_they_are_retried(console, api):
     batch.jobs.update(state=State.FAILED, error="No space left <on> device")
     batch.jobs.filter(settings__seed=7).update(state=State.DONE)
     page = console.get(batch.get_absolute_url()).text
-    assert "teacher on seed 8 and 1 more failed" in page and "left &lt;on&gt; device" in page
+    assert "2 failed, starting with teacher on seed 8" in page and "left &lt;on&gt; device" in page
     assert api.get(f"/api/batches/{batch.pk}/").json()["failures"] == [
         {"cause": "No space left <on> device", "episodes": 2, "policy": "teacher", "seed": 8}
     ]
