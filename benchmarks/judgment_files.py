@@ -94,6 +94,23 @@ def make_it_a_million() -> None:
             cursor.execute("VACUUM ANALYZE")
 
 
+def time_the_page(database: str) -> None:
+    from django.contrib.auth.models import User
+    from django.core.cache import cache
+    from django.test import Client
+
+    client = Client(headers={"host": "localhost"})
+    client.force_login(User.objects.create(username="operator", is_staff=True))
+    client.get("/leaderboard/")  # loads the code
+    cache.clear()
+    for what in ("after a change", "unchanged"):
+        started = time.perf_counter()
+        assert client.get("/leaderboard/").status_code == 200
+        report(
+            f"{database}: its leaderboard page {what}, ms", 1e3 * (time.perf_counter() - started)
+        )
+
+
 def main(database: str) -> bool:
     with ExitStack() as stack:
         url = stack.enter_context(postgres_server()).create() if database == "postgresql" else ""
@@ -103,7 +120,7 @@ def main(database: str) -> bool:
         for what in ("import 100,000", "import them again"):
             seconds, _ = measure(*MANAGE, "import_judgments", table, "--study", "big", out=log)
             report(f"{database}: {what}, seconds", seconds)
-        report(f"{database}: rank 100,000, seconds", measure(*MANAGE, "leaderboard", out=log)[0])
+        time_the_page(database)
         make_it_a_million()
 
         client: list[object] = ["sqlite3", "-csv", home / "arena.sqlite3", DUMP]

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from dataclasses import dataclass, replace
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from raters.models import Judgment, Study, counted_judgments
 from raters.studies import find_study
@@ -32,8 +32,9 @@ class Scope:
         """Itself, or if it names no world, the part of it in the newest judged study's world."""
         if self.world:
             return self
-        judged = Study.objects.filter(pk__in=self.judgments().values("study")).order_by("-pk")
-        return replace(self, world=judged.values_list("world", flat=True).first() or "")
+        judged = Study.objects.filter(Exists(self.judgments().filter(study=OuterRef("pk"))))
+        newest = judged.order_by("pk").values_list("world", flat=True).last()
+        return replace(self, world=newest or "")
 
     def __str__(self) -> str:
         parts = (

@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 from django.core.cache import cache
 from django.db.models import Count, F, Max, QuerySet, Sum
+from numpy.typing import NDArray
 
 from raters.leaderboard.rubric_answers import RubricTable, rubric_tables
 from raters.models import Judgment, Verdict
@@ -14,6 +15,7 @@ from raters.statistics.bradley_terry import plain_fit, rater_fit
 from raters.statistics.caveats import caveats
 from raters.statistics.comparisons import Codes, Comparisons
 from raters.statistics.newton import gaps
+from raters.statistics.reliability import reliability_and_bias
 from raters.statistics.trueskill import overall_scores, trueskill
 from raters.statistics.uncertainty import margins
 from trajectories.models import Policy
@@ -85,6 +87,8 @@ class _Answers:
     policies: list[int]  # the id of each contestant
     raters: list[int]  # the id of each rater, and 0 for answers that name none
     task: Codes  # [judgments]
+    item: Codes  # [judgments], equal for opinions on the same two clips
+    swapped: NDArray[np.bool_]  # [judgments]
 
 
 def rater_traits(judgments: QuerySet[Judgment]) -> dict[int, Traits]:
@@ -92,8 +96,8 @@ def rater_traits(judgments: QuerySet[Judgment]) -> dict[int, Traits]:
     answers = _read(judgments)
     if answers is None:
         return {}
-    fit = rater_fit(answers.data)
-    traits = map(Traits, fit.reliability.clip(0, 1).tolist(), fit.bias.tolist())
+    reliability, bias = reliability_and_bias(answers.data, answers.item, answers.swapped)
+    traits = map(Traits, reliability.tolist(), bias.tolist())
     return {rater: own for rater, own in zip(answers.raters, traits, strict=True) if rater}
 
 
@@ -204,16 +208,17 @@ def _read(judgments: QuerySet[Judgment]) -> _Answers | None:
     for_a = 0.5 + 0.5 * (rows["verdict"] == Verdict.A) - 0.5 * (rows["verdict"] == Verdict.B)
     outcome = np.where(rows["swapped"], 1 - for_a, for_a)
     raters, rater = np.unique(np.nan_to_num(rows["rater"]).astype(int), return_inverse=True)
-    task = _codes(rows["task"], equal_nan=True)
+    task, pair = _codes(np.nan_to_num(rows["task"])), _codes(rows["pair"])
     # With no seed, the opinions on one pair go together; with no pair, a judgment stands alone.
-    seed = np.where(
-        np.isnan(rows["seed"]),
-        -1 - _codes(rows["pair"], equal_nan=False),
-        _codes(rows["seed"], equal_nan=True) * (task.max() + 1) + task,
-    )
-    data = Comparisons(len(policies), left, right, outcome, rater, _codes(seed, equal_nan=True))
-    return _Answers(data, policies.tolist(), raters.tolist(), task)
+    seeded = _codes(rows["seed"]) * (task.max() + 1) + task
+    seed = _codes(np.where(np.isnan(rows["seed"]), -1 - pair, seeded))
+    # A table names no pairs, but two policies on one seed are one.
+    matchup = (seed * len(policies) + sides[0]) * len(policies) + sides[1]
+    item = _codes(np.where(np.isnan(rows["pair"]), matchup, -1 - pair))
+    data = Comparisons(len(policies), left, right, outcome, rater, seed)
+    return _Answers(data, policies.tolist(), raters.tolist(), task, item, rows["swapped"])
 
 
-def _codes(values: np.ndarray, *, equal_nan: bool) -> Codes:
-    return np.unique(values, return_inverse=True, equal_nan=equal_nan)[1]
+def _codes(values: np.ndarray) -> Codes:
+    """Number the values from 0. Each NaN gets a number of its own."""
+    return np.unique(values, return_inverse=True, equal_nan=False)[1]

@@ -32,7 +32,7 @@ WINNERS = {
 }
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "none", "null"}
 _TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False, "": False}
-_WHOLE = re.compile(r"(-?[0-9]{1,18}|[0-9]{1,3}(?:[, '][0-9]{3}){1,5})(?:[.,]0{1,2})?")
+_WHOLE = re.compile(r"(-?[0-9]{1,18}|[0-9]{1,3}(?:[,. '][0-9]{3}){1,5})(?:[.,]0{1,2})?")
 
 
 class Entry(NamedTuple):
@@ -57,6 +57,7 @@ class Reading:
     entries: list[Entry] = field(default_factory=list)
     skipped: list[tuple[int, str]] = field(default_factory=list)  # a position, and why
     undated: int = 0  # rows with a time that could not be read
+    untimed: int = 0  # and with such a number of seconds
 
 
 def read_entries(path: Path) -> Reading:
@@ -71,6 +72,7 @@ def read_entries(path: Path) -> Reading:
                 raise UserError(record)
             reading.entries.append(entry := _entry(record))
             reading.undated += entry.time is None and bool(_optional(record.get("time")))
+            reading.untimed += entry.seconds is None and bool(_optional(record.get("seconds")))
         except UserError as error:
             reading.skipped.append((position, f"{unit.capitalize()} {position}: {error}"))
     good, bad = len(reading.entries), len(reading.skipped)
@@ -172,7 +174,7 @@ def _seed(text: str) -> int | None:
     if not text:
         return None
     whole = _WHOLE.fullmatch(text)
-    if whole and abs(seed := int(re.sub("[, ']", "", whole[1]))) < MAX_EXACT:
+    if whole and abs(seed := int(re.sub("[,. ']", "", whole[1]))) < MAX_EXACT:
         return seed
     digest = hashlib.blake2b(text.casefold().encode(errors="replace"), digest_size=8).digest()
     return MAX_EXACT // 2 + int.from_bytes(digest) % (MAX_EXACT // 2)
@@ -195,8 +197,11 @@ def _time(text: str) -> datetime | None:
 
 
 def _seconds(text: str) -> float | None:
-    number = re.fullmatch(r"[0-9]+([.,][0-9]+)?", text) and float(text.replace(",", "."))
-    return number if number is not None and number <= MAX_SECONDS else None
+    try:
+        seconds = float(text.replace(",", ".")) if text else -1
+    except ValueError:
+        return None
+    return seconds if 0 <= seconds <= MAX_SECONDS else None
 
 
 def _rubric(value: Any) -> RubricAnswers | None:

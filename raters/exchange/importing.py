@@ -117,7 +117,7 @@ def _import(request: Import, attempt: Attempt) -> dict[str, Any]:
                 skipped.append({"path": file["path"], "line": None, "reason": str(error)})
                 continue
             study = into
-            totals.update(asdict(stored), undated=reading.undated)
+            totals.update(asdict(stored), undated=reading.undated, untimed=reading.untimed)
             name = Path(file["path"]).name
             skipped += [
                 {"path": file["path"], "line": line, "reason": f"{name}: {why}"}
@@ -213,6 +213,7 @@ def _result(study: Study, totals: Counter[str], skipped: list[dict[str, Any]]) -
         "joined": "Joined to their videos: {:,}.",
         "banned": "Workers on the ban list, whose judgments are kept but do not count: {:,}.",
         "undated": "Dated today, since their time is unclear (write it as 2026-12-31 23:59): {:,}.",
+        "untimed": "Kept without their seconds, which are not a plain number: {:,}.",
     }
     added = totals["added"]
     lines = [f"Added {added:,} judgment{'s' * (added != 1)} to the study {study.name!r}."]

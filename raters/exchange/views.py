@@ -40,7 +40,7 @@ class ImportForm(forms.Form):
     file = forms.FileField(help_text="CSV, TSV, JSON, JSON Lines or Parquet, or BEDD's answers.")
     study = forms.CharField(max_length=MAX_NAME, help_text="A new name, or an earlier import's.")
     world = forms.ChoiceField(
-        required=False, choices=[("", "The file's, or else minerl"), *WORLD_CHOICES]
+        required=False, choices=[("", "The file's, or minerl"), *WORLD_CHOICES]
     )
     task = forms.CharField(
         required=False, max_length=MAX_NAME, help_text="For rows that name none."

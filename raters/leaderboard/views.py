@@ -6,6 +6,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from jobs.pages import shown_on
 from raters.leaderboard.drawing import Axis, win_matrix
 from raters.models import Study
 from raters.scope import find_scope
@@ -33,19 +34,24 @@ class LeaderboardForm(ScopeForm):
 
 
 def show(request: HttpRequest) -> HttpResponse:
-    asked = request.GET
-    study, task, world = (asked.get(name, "") for name in ("study", "task", "world"))
+    form = LeaderboardForm(request.GET)
+    context: dict[str, Any] = {"form": form}
+    if form.is_valid():
+        with shown_on(form):
+            context |= _drawn(**form.cleaned_data)
+    return render(request, "leaderboard/board.html", context)
+
+
+def _drawn(study: str, task: str, world: str, simulated: bool, plain: bool) -> dict[str, Any]:
     # A study settles the world and the kind of rater, whatever the other controls still say.
-    scope = find_scope(study, task) if study else find_scope("", task, world, "simulated" in asked)
+    scope = find_scope(study, task) if study else find_scope("", task, world, simulated)
     scope = scope.in_one_world()
-    board = leaderboard(scope, plain="plain" in asked)
+    board = leaderboard(scope, plain=plain)
     axis = Axis.holding(board.standings)
-    context = {
-        "form": LeaderboardForm(asked),
+    return {
         "scope": scope,
         "board": board,
         "ticks": axis.ticks,
         "rows": [(standing, *axis.marks(standing)) for standing in board.standings],
         "matrix": win_matrix(board),
     }
-    return render(request, "leaderboard/board.html", context)

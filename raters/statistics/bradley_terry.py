@@ -12,10 +12,11 @@ import numpy as np
 
 from raters.statistics.comparisons import Comparisons, Floats
 from raters.statistics.newton import fit_wins, laplacian, sigmoid
-from raters.statistics.panels import BIASES, SLOPES, rater_beliefs
+from raters.statistics.panels import BIASES, SLOPES, WORTH, kind_logits, rater_beliefs
 
 SPREAD = 4.0  # of the prior on scores, in log-odds: what keeps an unbeaten contestant finite
 TOLERANCE = 1e-4
+SMALLEST_UNIT = 0.1  # where every rater is careless, their slopes must not be scaled up to 1
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ def rater_fit(data: Comparisons) -> Fit:
     """The fit that discounts careless, one-sided and contrary raters."""
     from scipy.sparse import csr_array
 
+    if data.one_sided:  # a side bias would explain everything away
+        return plain_fit(data)
     size = data.contestants
     cells, cell = np.unique(data.left * size + data.right, return_inverse=True)
     left, right = np.divmod(cells, size)
@@ -51,9 +54,8 @@ def rater_fit(data: Comparisons) -> Fit:
     scores, _ = fit_wins(start, SPREAD)
     reported = scores
     for _ in range(300):
-        gap = scores[left] - scores[right]
-        logits = gap[:, None] * SLOPES + BIASES  # [cells, kinds]
-        belief = rater_beliefs(won @ logits - shown @ np.logaddexp(0, logits))
+        logits = kind_logits(scores[left] - scores[right])
+        belief = rater_beliefs(won, shown, logits)
         slope = belief @ SLOPES
 
         chance = sigmoid(logits)
@@ -68,10 +70,9 @@ def rater_fit(data: Comparisons) -> Fit:
         scores = scores + step / max(np.abs(step).max(), 1)
 
         # Only slope times score shows in the answers, so the unit is the average answer's slope.
-        unit = max(float(np.average(slope, weights=load)), 1e-6)
+        unit = max(float(np.average(slope, weights=load)), SMALLEST_UNIT)
         previous, reported = reported, scores * unit
         if np.abs(reported - previous).max() < TOLERANCE:
             break
-    worth = np.minimum(SLOPES, 1) * (1 - np.tanh(BIASES / 2) ** 2)
     slope_variance = (belief @ SLOPES**2 - slope**2) / unit**2
-    return Fit(reported, slope / unit, slope_variance, belief @ BIASES, belief @ worth)
+    return Fit(reported, slope / unit, slope_variance, belief @ BIASES, belief @ WORTH)

@@ -32,6 +32,8 @@ def caveats(data: Comparisons, names: Sequence[str]) -> list[str]:
                 f"{listed(members)} {'won' if won else 'lost'} every comparison with the others, "
                 "so the gap may be larger than it is drawn."
             )
+    if data.one_sided and np.sum(data.outcome != 0.5) >= 10:
+        notes.append("The same side won every time, so no rater is corrected for leaning to it.")
     for codes, noun in ((data.rater, "rater"), (data.seed, "seed")):
         if (count := len(np.unique(codes))) < FEW:
             notes.append(

@@ -32,6 +32,11 @@ class Comparisons:
     def __len__(self) -> int:
         return len(self.outcome)
 
+    @property
+    def one_sided(self) -> bool:
+        """Whether one side never won, as in a table that puts the winner first."""
+        return bool(self.outcome.min() >= 0.5 or self.outcome.max() <= 0.5)
+
     def select(self, keep: NDArray[np.bool_]) -> "Comparisons":
         columns = ("left", "right", "outcome", "rater", "seed")
         return replace(self, **{name: getattr(self, name)[keep] for name in columns})

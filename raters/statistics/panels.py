@@ -5,10 +5,14 @@ fit would rank it, and pays almost nothing for the protection that a mixed panel
 """
 
 from itertools import product
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from raters.statistics.comparisons import Floats
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 # No slope is negative: a contrary rater is ignored rather than reversed, so that a minority cannot
 # turn the ranking upside down.
@@ -16,6 +20,8 @@ _LOG_SLOPES = np.array([-1.2, -0.8, -0.5, -0.25, 0, 0.25, 0.5, 0.8, 1.2])
 _BIASES = np.array([-5, -2.5, -1.3, -0.8, -0.5, -0.25, 0, 0.25, 0.5, 0.8, 1.3, 2.5, 5])
 SLOPES = np.r_[0, np.exp(_LOG_SLOPES)].repeat(len(_BIASES))  # [kinds]
 BIASES = np.tile(_BIASES, len(_LOG_SLOPES) + 1)  # [kinds]
+# How much of an attentive, even-handed rater's answer each kind's is worth.
+WORTH = np.minimum(SLOPES, 1) * (1 - np.tanh(BIASES / 2) ** 2)
 
 # Each choice with its prior weight.
 _CARELESS_SHARES = {0.003: 8, 0.05: 2, 0.15: 1, 0.35: 1}
@@ -39,8 +45,17 @@ _PANELS = np.array([_panel(*choice) for choice in product(*_CHOICES)])  # [panel
 _LOG_PRIOR = np.log(list(product(*(choice.values() for choice in _CHOICES)))).sum(axis=1)
 
 
-def rater_beliefs(log_likelihood: Floats) -> Floats:
-    """[raters, kinds] chance that each rater is of each kind, given their answers' likelihood."""
+def kind_logits(gaps: Floats) -> Floats:
+    """[cells, kinds] log-odds that each kind of rater picks the left, which leads by `gaps`."""
+    return gaps[:, None] * SLOPES + BIASES
+
+
+def rater_beliefs(won: "csr_array", shown: "csr_array", logits: Floats) -> Floats:
+    """[raters, kinds] chance that each rater is of each kind.
+
+    `shown` [raters, cells] counts their answers, and `won` those that went to the left side.
+    """
+    log_likelihood = won @ logits - shown @ np.logaddexp(0, logits)
     likelihood = np.exp(log_likelihood - log_likelihood.max(axis=1, keepdims=True))
     by_panel = likelihood @ _PANELS.T + 1e-300  # [raters, panels]
     evidence = np.log(by_panel).sum(axis=0) + _LOG_PRIOR

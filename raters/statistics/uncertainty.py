@@ -84,6 +84,8 @@ def margins(data: Comparisons, fit: Fit) -> Margins:
             for part, clusters in ((of_raters, raters), (of_seeds, seeds))
         )
         freedom = np.clip(total**2 / (doubt + 1e-30), FEW - 1, 1e6)
+        # Answers that the model cannot explain leave the scores as open as no answers, no more.
+        total = np.minimum(total, variances(np.eye(size) * SPREAD**2))
         return stdtrit(freedom, 0.975) * np.sqrt(total)
 
     return Margins(half_widths(np.diag), half_widths(gap_variances))

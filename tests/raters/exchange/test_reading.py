@@ -42,6 +42,7 @@ SAVED = {
     "title": f"Votes, spring; final\n\n{CLEAN}",
     "header again": CLEAN + CLEAN.splitlines()[0],
     "grouped digits": CLEAN.replace("14169", '"14,169"'),
+    "digits grouped by points": CLEAN.replace(",", ";").replace("14169", "14.169"),
     "winner by name": CLEAN.replace("net,left", "net,zoë").replace("Zoë,right", "Zoë,Zoë"),
     "pandas CSV": FRAME.to_csv(),
     "JSON": FRAME.to_json(orient="records", indent=1),

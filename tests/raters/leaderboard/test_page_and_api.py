@@ -28,6 +28,13 @@ def test_empty_page_says_what_to_do(console):
     assert "Start a study" in show(console).text
 
 
+def test_too_many_policies_leave_the_filters_to_choose_fewer(imported, console, monkeypatch):
+    imported(panel_rows(6))
+    monkeypatch.setattr("raters.standings.MAX_CONTESTANTS", 2)
+    html = show(console).text
+    assert "Choose a study or a task" in html and '<option value="table"' in html
+
+
 def test_a_policys_name_stays_text(imported, console):
     imported(["<script>x</script>,b,left"])
     html = show(console).text

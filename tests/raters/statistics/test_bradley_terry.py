@@ -64,6 +64,13 @@ def test_careful_raters_are_ranked_as_the_plain_fit_ranks_them():
     assert rater_fit(data).scores == pytest.approx(plain_fit(data).scores, abs=0.03)
 
 
+def test_table_that_puts_the_winner_first_is_still_ranked():
+    data = study()
+    left, right = np.where(data.outcome == 1, (data.left, data.right), (data.right, data.left))
+    listed = replace(data, left=left, right=right, outcome=np.ones(len(data)))
+    assert rater_fit(listed).scores == pytest.approx(plain_fit(data).scores)
+
+
 def test_bad_raters_are_told_from_good_ones():
     data = study(judgments=2_000)
     coin = np.random.default_rng(1).integers(2, size=len(data))
@@ -130,4 +137,4 @@ def test_any_judgments_give_finite_scores_and_intervals(rows, repeats, fit):
     margin = margins(data, fitted)
     assert np.abs(fitted.scores).max() < 30
     assert np.isfinite(margin.gaps).all() and (margin.scores > 0).all()
-    assert margin.scores.max() < 100
+    assert margin.scores.max() < 12
