@@ -41,6 +41,13 @@ def test_an_operator_drafts_launches_and_changes_a_study(console):
     assert "cannot be deleted" in console.post(f"/studies/{study.pk}/delete/").text
 
 
+def test_a_study_with_no_judgments_can_be_deleted(console):
+    study = make_study()
+    Sitter(study).send()
+    assert console.post(f"/studies/{study.pk}/delete/").url == "/studies/"
+    assert not Study.objects.exists()
+
+
 def test_a_preview_stores_nothing(console, films):
     study = make_study(videos=films, draft=True)
 
