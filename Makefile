@@ -30,6 +30,7 @@ $(BIN)/python:
 	@echo "Installing into .venv. The first time takes a few minutes."
 	$(if $(TORCH_INDEX),$(INSTALL) --no-deps --index-url $(TORCH_INDEX) torch)
 	$(INSTALL) --editable .
+	$(BIN)/python -m worlds.voxel
 	@touch $@
 
 .venv/.installed-%: .venv/.installed

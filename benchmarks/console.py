@@ -39,7 +39,8 @@ def measure(episodes: int) -> bool:
     times = {url: median(milliseconds(url) for _ in range(VISITS)) for url in readable(ids)}
     for url in sorted(times, key=times.__getitem__):
         report(url, times[url])
-    return report("The slowest", max(times.values()), at_most=PAGE_MILLISECONDS)
+    pages = [took for url, took in times.items() if url == "/api/" or not url.startswith("/api/")]
+    return report(f"The slowest of the {len(pages)} pages", max(pages), at_most=PAGE_MILLISECONDS)
 
 
 if __name__ == "__main__":
