@@ -16,8 +16,8 @@ from worlds.minerl.launching import minerl_game
 from worlds.playthrough import OptionSpan, Playthrough
 from worlds.tasks import VIDEO_SIZE, TaskSpec
 from worlds.teachers.players import RandomPlayer
+from worlds.voxel.camera import Camera
 from worlds.voxel.game import Game
-from worlds.voxel.world import Camera
 
 Observation = dict[str, Any]
 OnFrame = Callable[[np.ndarray], object]

@@ -14,8 +14,8 @@ from worlds.guests.crashes import Crashed, OnCrash, with_retries
 from worlds.playthrough import Playthrough
 from worlds.tasks import VIDEO_SIZE, TaskSpec, playable_task
 from worlds.teachers.players import play_script, script_for
+from worlds.voxel.camera import Camera
 from worlds.voxel.game import Game
-from worlds.voxel.world import Camera
 
 _ROUNDS = 100  # steps between chances to report progress or be cancelled
 

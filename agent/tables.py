@@ -12,8 +12,8 @@ from agent.hierarchy import Agent
 from agent.memory import TICK
 from worlds.playthrough import Playthrough
 from worlds.tasks import AGENT_SIZE, TaskSpec
+from worlds.voxel.camera import Camera
 from worlds.voxel.game import Game
-from worlds.voxel.world import Camera
 
 SEATS = 32  # past this a larger batch is no faster a frame
 

@@ -11,11 +11,18 @@ if TYPE_CHECKING:
     from worlds.voxel.env import VoxelEnv
 
 
-def make(task: str, frame_size: tuple[int, int] = VIDEO_SIZE) -> "VoxelEnv":
+def make(
+    task: str,
+    frame_size: tuple[int, int] = VIDEO_SIZE,
+    *,
+    texture_pack: str = "classic",
+    interface: str = "standard",
+) -> "VoxelEnv":
     """A Gymnasium environment of the voxel world. `frame_size` is (width, height)."""
     from worlds.voxel.env import VoxelEnv
+    from worlds.voxel.looks import Look
 
-    return VoxelEnv(playable_task(task, "voxel"), frame_size)
+    return VoxelEnv(playable_task(task, "voxel"), frame_size, Look(texture_pack, interface))
 
 
 def replay(
@@ -32,10 +39,10 @@ def replay(
     import numpy as np
 
     from worlds.actions import Action
-    from worlds.voxel.game import Game
-    from worlds.voxel.world import Camera
+    from worlds.voxel.camera import Camera
+    from worlds.voxel.scenarios import starting_world
 
-    world, camera = Game(playable_task(task, "voxel"), seed).world, Camera(frame_size)
+    world, camera = starting_world(playable_task(task, "voxel").name, seed), Camera(frame_size)
     frame = np.empty(camera.shape, np.uint8)
     wanted = range(len(actions)) if only is None else set(only.tolist())
     for step, action in enumerate(actions.tolist()):

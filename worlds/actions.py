@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from enum import IntEnum
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,6 +39,8 @@ class Key(IntEnum):
     SPRINT = BIT["sprint"]
     ATTACK = BIT["attack"]
     USE = BIT["use"]
+    DROP = BIT["drop"]
+    INVENTORY = BIT["inventory"]
     ESC = BIT["ESC"]
     HOTBAR_1 = BIT["hotbar.1"]
 
@@ -55,7 +58,13 @@ ACTION_DTYPE = np.dtype([("keys", "<u4"), ("pitch", "<f4"), ("yaw", "<f4")])
 def from_minerl(action: Mapping[str, Any]) -> Action:
     """Pack MineRL's dictionary. A key that is left out is not pressed."""
     pitch, yaw = action.get("camera", (0.0, 0.0))
-    return Action(sum(bit for key, bit in BIT.items() if action.get(key)), float(pitch), float(yaw))
+    return Action(sum(compress(BIT.values(), map(action.get, KEYS))), float(pitch), float(yaw))
+
+
+def hotbar_slot(keys: int) -> int | None:
+    """The slot, from 0, of the highest number key among these."""
+    slots = keys // Key.HOTBAR_1
+    return slots.bit_length() - 1 if slots else None
 
 
 def held_keys(actions: np.ndarray) -> np.ndarray:

@@ -8,6 +8,8 @@ from worlds.tasks import TaskSpec
 class MilestoneLedger:
     def __init__(self, task: TaskSpec) -> None:
         self.reached: dict[str, int] = {}  # the step at which each was first paid
+        self.total = 0.0  # of the rewards
+        self.progress = 0.0  # the share of the payments that are made
         self._milestones = task.milestones
         self._paid = dict.fromkeys((milestone.name for milestone in task.milestones), 0)
 
@@ -22,6 +24,8 @@ class MilestoneLedger:
                 reward += milestone.reward * (held - self._paid[milestone.name])
                 self._paid[milestone.name] = held
                 self.reached.setdefault(milestone.name, step)
+                self.progress = sum(self._paid.values()) / sum(m.times for m in self._milestones)
+        self.total += reward
         return reward
 
     @property

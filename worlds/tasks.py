@@ -58,7 +58,7 @@ class TaskSpec:
     max_steps: int
     goal: str  # in plain words, for raters
     official_seeds: tuple[int, ...] = ()
-    playable_in: tuple[str, ...] = ("minerl",)
+    playable_in: tuple[str, ...] = WORLDS
     milestones: tuple[Milestone, ...] = ()  # the last one, paid in full, ends the episode
 
     @property
@@ -74,7 +74,6 @@ _SPECS = (
         3_600,
         "Look around for a cave, walk into it and stop there. Digging down does not count.",
         (14169, 65101, 78472, 76379, 39802, 95099, 63686, 49077, 77533, 31703, 73365),
-        playable_in=WORLDS,
     ),
     TaskSpec(
         "MakeWaterfall",
@@ -104,7 +103,7 @@ _SPECS = (
         "MineRLTreechop-v0",
         8_000,
         "Chop trees and collect 64 logs.",
-        playable_in=(),
+        playable_in=("voxel",),
         milestones=(Milestone("log", 1, _wooden("log"), times=64),),
     ),
     TaskSpec(
@@ -112,7 +111,7 @@ _SPECS = (
         "MineRLObtainIronIngot-v0",
         18_000,
         "Start with nothing, make tools, mine iron ore and smelt an iron ingot.",
-        playable_in=(),
+        playable_in=("voxel",),
         milestones=_MILESTONES[:10],
     ),
     TaskSpec(
@@ -120,7 +119,7 @@ _SPECS = (
         "MineRLObtainDiamond-v0",
         18_000,
         "Start with nothing, work up to an iron pickaxe and mine a diamond.",
-        playable_in=(),
+        playable_in=("voxel",),
         milestones=_MILESTONES[:12],
     ),
     TaskSpec(

@@ -7,12 +7,12 @@ import numpy as np
 
 from worlds.actions import Action, Key
 from worlds.judges.find_cave import CAVE_LIGHT
-from worlds.teachers.routes import UNREACHED, clear_run, costs_to, waypoint
 from worlds.teachers.steering import bearing, mouse, walk
-from worlds.voxel.blocks import Block
+from worlds.voxel.blocks import SOLID, Block
 from worlds.voxel.compiling import kernel
 from worlds.voxel.grid import DAYLIGHT, HEIGHT, SIZE, cast_ray, cell, nearest_offset
-from worlds.voxel.scene import TAN_HALF_HEIGHT, TAN_HALF_WIDTH
+from worlds.voxel.routes import UNREACHED, clear_run, costs_to, waypoint
+from worlds.voxel.view import TAN_HALF_HEIGHT, TAN_HALF_WIDTH
 from worlds.voxel.world import VoxelWorld
 
 OPTIONS = ("explore", "head_for_opening", "go_deeper", "look_around", "finish")
@@ -172,7 +172,7 @@ def _cave_in_view(
             down = (2 * (row + 0.5) / _RAYS[1] - 1) * TAN_HALF_HEIGHT * 0.6
             flat = level - down * dip
             ray = (-sin * flat - cos * right, -dip - down * level, cos * flat - sin * right)
-            hit = cast_ray(blocks, eye, ray, _SIGHT / math.hypot(right, 1), False)
+            hit = cast_ray(blocks, eye, ray, _SIGHT / math.hypot(right, 1), SOLID)
             at = cell(hit.before[0], hit.before[1], hit.before[2])
             if hit.found and blocks[at] == Block.CAVE_AIR.value and light[at] < DAYLIGHT:
                 count, spot = count + 1, hit.before

@@ -7,10 +7,20 @@ import numpy as np
 
 from worlds.actions import BIT, Action
 from worlds.playthrough import OptionSpan, Playthrough
+from worlds.teachers.animal_pen import AnimalPenTeacher
 from worlds.teachers.find_cave import FindCaveTeacher, Style
+from worlds.teachers.house import HouseTeacher
+from worlds.teachers.obtaining import ObtainingTeacher
+from worlds.teachers.pilot import Pilot
+from worlds.teachers.waterfall import WaterfallTeacher
 from worlds.voxel.game import Game
 
 _RANDOM_KEYS = np.array([bit for key, bit in BIT.items() if key not in ("ESC", "inventory")])
+_BUILDERS: dict[str, type[Pilot]] = {
+    "MakeWaterfall": WaterfallTeacher,
+    "CreateVillageAnimalPen": AnimalPenTeacher,
+    "BuildVillageHouse": HouseTeacher,
+}
 
 
 class Script(Protocol):
@@ -43,6 +53,10 @@ def script_for(name: str, game: Game, *, best: bool = False) -> Script:
     rng = np.random.default_rng([game.seed, 1])
     if name == "random":
         return RandomPlayer(game.task.max_steps, rng)
+    if game.task.rewarded:
+        return ObtainingTeacher(game.world, rng, best, game.task)
+    if game.task.name in _BUILDERS:
+        return _BUILDERS[game.task.name](game.world, rng, best)
     return FindCaveTeacher(game.world, Style() if best else Style.varied(rng), rng)
 
 

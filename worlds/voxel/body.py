@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from worlds.actions import Key
-from worlds.voxel.blocks import SOLID, Block
+from worlds.voxel.blocks import STANDING_HEIGHT, WET
 from worlds.voxel.compiling import inline, kernel
 from worlds.voxel.grid import cell, cell_at
 
@@ -53,19 +53,32 @@ class Body(NamedTuple):
         yaw, pitch = math.radians(self.yaw), math.radians(self.pitch)
         return -math.sin(yaw) * math.cos(pitch), -math.sin(pitch), math.cos(yaw) * math.cos(pitch)
 
-    def overlaps(self, x: int, y: int, z: int) -> bool:
+    @property
+    def feet(self) -> tuple[int, int, int]:
+        """The cell that they are in. On a fence, it is the one above."""
+        return math.floor(self.x), math.floor(self.y + 0.5), math.floor(self.z)
+
+    def overlaps(self, x: int, y: int, z: int, height: float = 1.0) -> bool:
         beside = max(abs(x + 0.5 - self.x), abs(z + 0.5 - self.z)) < 0.5 + HALF_WIDTH
-        return beside and self.y - 1 < y < self.y + TALL
+        return beside and self.y - height < y < self.y + TALL
+
+
+@inline
+def obstacle_top(blocks: np.ndarray, x: float, y: float, z: float, tall: float) -> float:
+    """The top of the highest thing that a body standing here would be inside of, or 0."""
+    highest = 0.0
+    for bx in range(math.floor(x - HALF_WIDTH), math.floor(x + HALF_WIDTH) + 1):
+        for bz in range(math.floor(z - HALF_WIDTH), math.floor(z + HALF_WIDTH) + 1):
+            for by in range(math.floor(y - 0.5), math.floor(y + tall) + 1):
+                height = STANDING_HEIGHT[blocks[cell(bx, by, bz)]]
+                if height and by + height > y:
+                    highest = max(highest, by + height)
+    return highest
 
 
 @inline
 def _collides(blocks: np.ndarray, x: float, y: float, z: float) -> bool:
-    for bx in range(math.floor(x - HALF_WIDTH), math.floor(x + HALF_WIDTH) + 1):
-        for bz in range(math.floor(z - HALF_WIDTH), math.floor(z + HALF_WIDTH) + 1):
-            for by in range(math.floor(y), math.floor(y + TALL) + 1):
-                if SOLID[blocks[cell(bx, by, bz)]]:
-                    return True
-    return False
+    return obstacle_top(blocks, x, y, z, TALL) > 0
 
 
 @inline
@@ -109,14 +122,15 @@ def move(blocks: np.ndarray, body: Body, keys: int, pitch_by: float, yaw_by: flo
     yaw = (body.yaw + yaw_by) % 360
     pitch = min(max(body.pitch + pitch_by, -90.0), 90.0)
     x, y, z = body.x, body.y, body.z
-    in_water = blocks[cell_at(x, y + 0.3, z)] == Block.WATER.value
+    in_water = bool(WET[blocks[cell_at(x, y + 0.3, z)]])
     footing = WATER if in_water else GROUND if body.on_ground else AIR
     vx, vy, vz = _velocity(body, keys, yaw, footing, in_water)
 
     on_ground = False
-    if _collides(blocks, x, y + vy, z):
+    top = obstacle_top(blocks, x, y + vy, z, TALL)
+    if top > 0:
         on_ground = vy < 0
-        y = math.floor(y + vy) + 1.0 if on_ground else math.floor(y + vy + TALL) - TALL - _SKIN
+        y = top if on_ground else math.floor(y + vy + TALL) - TALL - _SKIN
         vy = 0.0
     else:
         y += vy

@@ -13,9 +13,13 @@ _FLOOR = 6  # tunnels level out here
 
 
 def dig_caves(
-    blocks: np.ndarray, heights: np.ndarray, sea_level: int, rng: np.random.Generator
+    blocks: np.ndarray,
+    heights: np.ndarray,
+    sea_level: int,
+    wild: np.ndarray,
+    rng: np.random.Generator,
 ) -> list[np.ndarray]:
-    """Hollow out the caves, and return each one's middle line [LENGTH, 3] as x, y, z."""
+    """Hollow out caves under the `wild` columns. Gives their middle lines [LENGTH, (x, y, z)]."""
     caves = []
     for corner in np.ndindex(round(SIZE / PLOT), round(SIZE / PLOT)):
         x, z = (PLOT * np.array(corner) + rng.integers(PLOT, size=(SITES_TRIED, 2))).T % SIZE
@@ -24,9 +28,10 @@ def dig_caves(
         site = np.argmax(rise_x**2 + rise_z**2)
         mouth = np.array([x[site], heights[x[site], z[site]] + 2, z[site]])
         line, radii = _wind(mouth, float(np.arctan2(rise_z[site], rise_x[site])), rng)
-        under = heights[line[:, 0].astype(int) % SIZE, line[:, 2].astype(int) % SIZE]
-        # Water does not flow, so a tunnel must not break into a lake.
-        if not ((under <= sea_level + 1) & (line[:, 1] + radii + 3 > under)).any():
+        columns = (line[:, 0].astype(int) % SIZE, line[:, 2].astype(int) % SIZE)
+        # A lake lies still until it is disturbed, so a tunnel must not break into one.
+        floods = (heights[columns] <= sea_level + 1) & (line[:, 1] + radii + 3 > heights[columns])
+        if wild[columns].all() and not floods.any():
             _carve(blocks.reshape(-1), line, radii)
             caves.append(line)
     return caves

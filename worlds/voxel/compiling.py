@@ -12,7 +12,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # numba checks only a kernel's own file, and would serve stale code after a change to a table or a
 # function that the kernel uses. So the cache folder is named after all of the world's source.
-_PARTS = ("actions.py", "voxel/*.py", "teachers/*.py", "judges/*.py")
+_PARTS = ("actions.py", "voxel/**/*.py", "teachers/find_cave.py")
 _FILES = sorted(path for part in _PARTS for path in Path(__file__).parents[1].glob(part))
 _SOURCE = b"".join(path.read_bytes() for path in _FILES)
 _CACHE = platformdirs.user_cache_path("basalt-arena") / hashlib.sha256(_SOURCE).hexdigest()[:16]
@@ -23,14 +23,15 @@ def kernel(function: Function) -> Function:
 
     No fast math: the same seed and actions must give the same frames on every processor.
     """
-    elsewhere, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
+    config: Any = numba.config
+    elsewhere, config.CACHE_DIR = config.CACHE_DIR, str(_CACHE)
     try:
         return cast(Function, numba.njit(function, cache=True, nogil=True, error_model="numpy"))
     finally:
-        numba.config.CACHE_DIR = elsewhere
+        config.CACHE_DIR = elsewhere
 
 
 def inline(function: Function) -> Function:
     """A small function that only kernels call."""
-    options = {"forceinline": True, "no_cpython_wrapper": True, "error_model": "numpy"}
+    options: Any = {"forceinline": True, "no_cpython_wrapper": True, "error_model": "numpy"}
     return cast(Function, numba.njit(function, **options))

@@ -5,29 +5,42 @@ from typing import Any
 import numpy as np
 
 from worlds.actions import ACTION_DTYPE, Action, Key
-from worlds.judges.find_cave import FindCaveJudge
+from worlds.judges.bench import judge_for
+from worlds.milestones import MilestoneLedger
 from worlds.playthrough import Ending, OptionSpan, Playthrough
 from worlds.tasks import TaskSpec
-from worlds.voxel.world import Camera, VoxelWorld
+from worlds.voxel.camera import Camera
+from worlds.voxel.items import ITEM_NAMES, Stack
+from worlds.voxel.scenarios import starting_world
+from worlds.voxel.world import VoxelWorld
 
 
 class Game:
-    def __init__(self, task: TaskSpec, seed: int) -> None:
+    def __init__(self, task: TaskSpec, seed: int, world: VoxelWorld | None = None) -> None:
+        """It starts in the seed's world, unless it is given one that was built for it."""
         self.task, self.seed = task, seed
-        self.world = VoxelWorld.from_seed(seed)
+        self.world = world or starting_world(task.name, seed)
         self.steps = 0
         self.ending: Ending | None = None
-        self._judge = FindCaveJudge(self.world, task.max_steps)
+        self.reward = 0.0  # of the last step
+        self._ledger = MilestoneLedger(task)
+        self._judge = judge_for(task, self.world, self._ledger)
         self._actions = np.zeros(task.max_steps, ACTION_DTYPE)
+        self._counted: list[Stack] = []
+        self._counts = np.zeros(len(ITEM_NAMES), np.int32)
+        self._take_stock()
 
     def step(self, action: Action) -> None:
         self.world.step(action)
-        self._judge.watch()
+        self.reward = self._take_stock() if self.task.rewarded else 0.0
+        self._judge.watch(self.steps)
         self._actions[self.steps] = action
         self.steps += 1
         if self.world.vitals.health <= 0:
             self.ending = Ending.DEATH
-        elif action.keys & Key.ESC:
+        elif self.reward and self._ledger.complete:
+            self.ending = Ending.GOAL
+        elif action.keys & Key.ESC and not self.task.rewarded:
             self.ending = Ending.FINISHED
         elif self.steps == self.task.max_steps:
             self.ending = Ending.TIME_LIMIT
@@ -36,11 +49,29 @@ class Game:
         """What MineRL would show."""
         frame = np.empty(camera.shape, np.uint8)
         camera.render(self.world, frame)
-        return {"pov": frame}
+        if not self.task.rewarded:
+            return {"pov": frame}
+        counts = self._counts.copy()
+        return {
+            "pov": frame,
+            "inventory": {item: counts[n, ...] for n, item in enumerate(ITEM_NAMES)},
+        }
 
     def playthrough(self, options: list[OptionSpan]) -> Playthrough:
         assert self.ending is not None
-        actions = self._actions[: self.steps].copy()
-        return Playthrough(
-            self.seed, actions, options, self.ending, self._judge.verdict(self.ending)
+        actions, verdict = (
+            self._actions[: self.steps].copy(),
+            self._judge.verdict(self.ending, self.steps),
         )
+        return Playthrough(
+            self.seed, actions, options, self.ending, verdict, dict(self._ledger.reached)
+        )
+
+    def _take_stock(self) -> float:
+        """Count the inventory again if it has changed, and give the reward for that."""
+        inventory = self.world.inventory
+        if inventory.slots == self._counted:
+            return 0.0
+        self._counted, counts = inventory.slots.copy(), inventory.counts()
+        self._counts[:] = [counts[item] for item in ITEM_NAMES]
+        return self._ledger.pay(counts, self.steps)

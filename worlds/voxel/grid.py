@@ -1,4 +1,4 @@
-"""The blocks and their daylight. The land wraps around, so that it has no edge.
+"""The blocks and their light. The land wraps around, so that it has no edge.
 
 x runs east, y up and z south. Arrays are flat over [x, z, y] and are indexed through `cell`.
 """
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from worlds.voxel.blocks import SHAPE, SOLID, Block, Shape
+from worlds.voxel.blocks import GLOW, SOLID, Block
 from worlds.voxel.compiling import inline, kernel
 
 SIZE = 256
@@ -16,6 +16,9 @@ HEIGHT = 64
 CHUNK = 16
 CHUNKS = SIZE // CHUNK
 DAYLIGHT = 15  # under the open sky; one less for each block away from it
+
+Position = tuple[int, int, int]
+Point = tuple[float, float, float]
 
 
 class Grid(NamedTuple):
@@ -28,8 +31,9 @@ class Hit(NamedTuple):
     """The first block along a ray, and the cell that the ray was in just before it."""
 
     found: bool
-    block: tuple[int, int, int]
-    before: tuple[int, int, int]
+    block: Position
+    before: Position
+    distance: float  # in lengths of the ray's direction
 
 
 @inline
@@ -54,9 +58,24 @@ def nearest_offset(offset: np.ndarray) -> np.ndarray:
     return (offset + SIZE / 2) % SIZE - SIZE / 2
 
 
+@inline
+def wrapped(offset: float) -> float:
+    """`nearest_offset`, for kernels."""
+    return (offset + SIZE / 2) % SIZE - SIZE / 2
+
+
+def on_map(position: Position) -> Position:
+    """The one name of a cell, however often the player has walked around the land."""
+    return position[0] % SIZE, position[1], position[2] % SIZE
+
+
+def block_at(grid: Grid, x: int, y: int, z: int) -> int:
+    return int(grid.blocks.item(cell.py_func(x, y, z)))  # type: ignore[attr-defined]
+
+
 @kernel
 def relight(grid: Grid, west: int, north: int, span: int) -> None:
-    """Work out the daylight afresh in a square of columns, taking its surroundings as right."""
+    """Work out the light afresh in a square of columns, taking its surroundings as right."""
     blocks, light = grid.blocks, grid.light
     shaded = np.empty(span * span * HEIGHT, np.int32)
     count = 0
@@ -68,7 +87,7 @@ def relight(grid: Grid, west: int, north: int, span: int) -> None:
             while not SOLID[column[top]]:
                 top -= 1
             for y in range(HEIGHT):
-                lit[y] = DAYLIGHT if y > top else 0
+                lit[y] = DAYLIGHT if y > top else GLOW[column[y]]
             for y in range(top):
                 if not SOLID[column[y]]:
                     shaded[count] = base + y
@@ -89,12 +108,35 @@ def relight(grid: Grid, west: int, north: int, span: int) -> None:
                 changed = True
 
 
+@inline
+def _touch(revisions: np.ndarray, x: int, z: int) -> None:
+    """Mark the chunks whose faces can border on this column."""
+    for beside_x in (x - 1, x + 1):
+        for beside_z in (z - 1, z + 1):
+            revisions[beside_x // CHUNK % CHUNKS, beside_z // CHUNK % CHUNKS] += 1
+
+
+@kernel
 def set_block(grid: Grid, x: int, y: int, z: int, block: int) -> None:
-    """Change one block, with the light and the chunks that it can affect."""
-    grid.blocks.reshape(SIZE, SIZE, HEIGHT)[x % SIZE, z % SIZE, y] = block
-    relight(grid, x - DAYLIGHT, z - DAYLIGHT, 2 * DAYLIGHT + 1)
-    around = np.arange(-1, 2)
-    grid.revisions[np.ix_((x // CHUNK + around) % CHUNKS, (z // CHUNK + around) % CHUNKS)] += 1
+    """Change one block, with the light and the chunks that it affects."""
+    at = cell(x, y, z)
+    old, grid.blocks[at] = grid.blocks[at], block
+    _touch(grid.revisions, x, z)
+    if SOLID[old] == SOLID[block] and GLOW[old] == GLOW[block]:
+        return
+    span = 2 * DAYLIGHT + 1
+    words = grid.light.view(np.uint64).reshape(SIZE * SIZE, HEIGHT // 8)
+    before = np.empty((span * span, HEIGHT // 8), np.uint64)
+    for relit in (False, True):
+        for column in range(span * span):
+            column_x, column_z = x - DAYLIGHT + column // span, z - DAYLIGHT + column % span
+            row = cell(column_x, 0, column_z) // HEIGHT
+            for word in range(HEIGHT // 8):
+                if relit and before[column, word] != words[row, word]:
+                    _touch(grid.revisions, column_x, column_z)
+                before[column, word] = words[row, word]
+        if not relit:
+            relight(grid, x - DAYLIGHT, z - DAYLIGHT, span)
 
 
 @inline
@@ -106,26 +148,24 @@ def _first_crossing(start: float, direction: float) -> float:
 
 @kernel
 def cast_ray(
-    blocks: np.ndarray,
-    start: tuple[float, float, float],
-    direction: tuple[float, float, float],
-    reach: float,
-    hit_plants: bool,
+    blocks: np.ndarray, start: Point, direction: Point, reach: float, stops: np.ndarray
 ) -> Hit:
-    """Walk the cells that a ray crosses, for `reach` times the length of `direction`."""
+    """Walk the cells that a ray crosses, until a block for which `stops` is true.
+
+    `reach` counts in lengths of `direction`.
+    """
     x, y, z = math.floor(start[0]), math.floor(start[1]), math.floor(start[2])
     dx, dy, dz = direction
     next_x, next_y = _first_crossing(start[0], dx), _first_crossing(start[1], dy)
     next_z = _first_crossing(start[2], dz)
-    before = (x, y, z)
+    before, nearest = (x, y, z), 0.0
     while True:
-        block = blocks[cell(x, y, z)]
-        if SOLID[block] or (hit_plants and SHAPE[block] == Shape.PLANT):
-            return Hit(True, (x, y, z), before)
+        if stops[blocks[cell(x, y, z)]]:
+            return Hit(True, (x, y, z), before, nearest)
         before = (x, y, z)
         nearest = min(next_x, next_y, next_z)
         if nearest > reach:
-            return Hit(False, before, before)
+            return Hit(False, before, before, reach)
         if nearest == next_x:
             x, next_x = x + (1 if dx > 0 else -1), next_x + 1 / abs(dx)
         elif nearest == next_y:

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from worlds.voxel.art.atlas import MIP_LEVELS
+from worlds.voxel.art.brushes import TEXELS
 from worlds.voxel.compiling import inline
-from worlds.voxel.textures import MIP_LEVELS, TEXELS
 
 Vector = tuple[float, float, float]
 _NEAR = 0.02
@@ -23,7 +24,7 @@ WATER_COVER = 176  # out of 256
 class Canvas(NamedTuple):
     pixels: np.ndarray  # uint32 [height, width], little-endian RGB and one unused byte
     nearness: np.ndarray  # float32 [height, width], 1 / z; 0 where nothing is drawn
-    atlas: np.ndarray  # see `textures.ATLAS`
+    atlas: np.ndarray  # see `art.atlas.atlas`
 
 
 class Paint(NamedTuple):

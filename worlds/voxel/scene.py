@@ -1,39 +1,48 @@
-"""Draws what the player sees: the chunks in view from near to far, then the sky, then water."""
+"""Draws what the player sees: blocks from near to far, then creatures, the sky and water."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from worlds.voxel.blocks import Block
-from worlds.voxel.body import EYE, Body
+from worlds.voxel.art.atlas import FIRST_CRACK, FIRST_FLOW
+from worlds.voxel.art.nature import CRACK_STAGES, FLOW_FRAMES
+from worlds.voxel.body import Body
 from worlds.voxel.compiling import inline, kernel
-from worlds.voxel.grid import CHUNK, CHUNKS, Grid, cell_at
-from worlds.voxel.mesh import (
-    CAPACITY,
-    EDGE_U,
-    EDGE_V,
-    NORMAL,
-    ORIGIN,
-    RING,
-    Meshes,
-    build_chunk,
+from worlds.voxel.entities import Entity, Species
+from worlds.voxel.figures import FIGURE_QUADS, FIGURE_SWING, FIGURE_TEXTURE, FIRST_QUAD
+from worlds.voxel.grid import CHUNK, CHUNKS, Grid, cell_at, wrapped
+from worlds.voxel.mesh import BRIGHTNESS, CAPACITY, CLUSTERS, RING, Meshes, build_chunk
+from worlds.voxel.raster import Canvas, Paint, Vector, added, dot, draw_quad
+from worlds.voxel.shapes import CUBE_SIDES, QUADS, SIDE_SHADE
+from worlds.voxel.view import (
+    VIEW_DISTANCE,
+    View,
+    chunk_in_view,
+    draw_sky,
+    fog_at,
+    hidden,
+    in_frame,
+    patch_of,
+    seen,
+    view_from,
 )
-from worlds.voxel.raster import Canvas, Paint, Vector, added, dot, draw_quad, mixed
-from worlds.voxel.textures import CRACK_STAGES, FIRST_CRACK
 
-# MineRL's field: 70 degrees high on a 16:9 frame. Any other frame size squeezes the same field.
-TAN_HALF_HEIGHT = math.tan(math.radians(35))
-TAN_HALF_WIDTH = TAN_HALF_HEIGHT * 16 / 9
-VIEW_DISTANCE = 48.0
 _FACE_RADIUS = 0.87  # of a block, from its middle
 
-HORIZON, ZENITH, CLOUD, DEEP_WATER = 0xFFDCC0, 0xF5A06E, 0xFFFCFA, 0x8C4620  # packed: 0xBBGGRR
-_CLOUD_HEIGHT, _CLOUD_WIDTH = 90.0, 16.0
-_CLOUDS = np.random.default_rng(3).random((4, 16, 16))
-_CLOUDS = (_CLOUDS[0].repeat(2, 0).repeat(2, 1) + np.block([[*_CLOUDS[:2]], [*_CLOUDS[2:]]])) > 1.35
-
+_HURT = 0x2020E0  # packed: 0xBBGGRR
+_FIGURE_SHADE = np.sqrt(SIDE_SHADE)
 _AROUND = np.array(sorted(np.ndindex(7, 7), key=lambda at: math.dist(at, (3, 3)))) - 3
+_UP = (0.0, 1.0, 0.0)
+_DEPTHS = int(VIEW_DISTANCE)
+# A cluster in the queue of its whole blocks of depth, and the patch that it may cover.
+_QUEUED = np.dtype(
+    [
+        *((name, np.int32) for name in ("next", "chunk", "slot", "first", "last")),
+        *((name, np.int32) for name in ("left", "right", "top", "bottom")),
+        ("depth", np.float32),
+    ]
+)
 
 
 class Crack(NamedTuple):
@@ -43,75 +52,36 @@ class Crack(NamedTuple):
     progress: float = 0.0  # none is drawn at 0
 
 
-class View(NamedTuple):
-    eye: Vector
-    right: Vector  # these three turn an offset from the eye into `raster`'s view space
-    down: Vector
-    ahead: Vector
-    haze: int
-    clear_until: float  # blocks
-    hidden_from: float
-
-
 @inline
-def _view(blocks: np.ndarray, body: Body, width: int, height: int) -> View:
-    yaw, pitch = math.radians(body.yaw), math.radians(body.pitch)
-    sin, cos, dip, level = math.sin(yaw), math.cos(yaw), math.sin(pitch), math.cos(pitch)
-    across, up = width / 2 / TAN_HALF_WIDTH, height / 2 / TAN_HALF_HEIGHT
-    eye = (body.x, body.y + EYE, body.z)
-    right = (-cos * across, 0.0, -sin * across)
-    down = (sin * dip * up, -level * up, -cos * dip * up)
-    ahead = (-sin * level, -dip, cos * level)
-    if blocks[cell_at(eye[0], eye[1], eye[2])] == Block.WATER.value:
-        return View(eye, right, down, ahead, DEEP_WATER, -10.0, 16.0)
-    return View(eye, right, down, ahead, HORIZON, 0.62 * VIEW_DISTANCE, VIEW_DISTANCE)
-
-
-@inline
-def _seen(view: View, offset: Vector) -> Vector:
-    return dot(view.right, offset), dot(view.down, offset), dot(view.ahead, offset)
-
-
-@inline
-def _row(table: np.ndarray, side: int) -> Vector:
-    return float(table[side, 0]), float(table[side, 1]), float(table[side, 2])
-
-
-@inline
-def _in_frame(canvas: Canvas, point: Vector, radius: float) -> bool:
-    """Whether a ball in view space may show."""
-    height, width = canvas.pixels.shape
-    spare_x = radius * math.sqrt(1 + 1 / TAN_HALF_WIDTH**2)
-    spare_y = radius * math.sqrt(1 + 1 / TAN_HALF_HEIGHT**2)
-    within_sides = abs(point[0]) < (point[2] + spare_x) * width / 2
-    return within_sides and abs(point[1]) < (point[2] + spare_y) * height / 2
+def _vector(quads: np.ndarray, quad: int | np.uint64, which: int) -> Vector:
+    return quads[quad, which, 0], quads[quad, which, 1], quads[quad, which, 2]
 
 
 @kernel
 def _draw_faces(
-    canvas: Canvas, view: View, faces: np.ndarray, corner: Vector, crack: Crack, translucent: bool
+    canvas: Canvas, view: View, faces: np.ndarray, corner: Vector, crack: Crack, flow_frame: Any
 ) -> None:
-    """Draw faces whose positions count from `corner`."""
-    to_corner = added(corner, view.eye, -1.0)
+    """Draw faces whose positions count from `corner`. Opaque ones have no `flow_frame`, but -1."""
+    to_corner, translucent = added(corner, view.eye, -1.0), flow_frame >= 0
     for index in range(len(faces)):
         face = faces[index]
-        side = face["side"]
+        quad = np.uint64(face["quad"])
         place = (float(face["x"]), float(face["y"]), float(face["z"]))
         to_block = added(to_corner, place, 1.0)
-        to_origin = added(to_block, _row(ORIGIN, side), 1.0)
-        if dot(to_origin, _row(NORMAL, side)) > 0 and not translucent:
+        to_origin = added(to_block, _vector(QUADS, quad, 0), 1.0)
+        if dot(to_origin, _vector(QUADS, quad, 3)) > 0 and not translucent:
             continue
         to_middle = added(to_block, (0.5, 0.5, 0.5), 1.0)
-        if not _in_frame(canvas, _seen(view, to_middle), _FACE_RADIUS):
+        if not in_frame(canvas, seen(view, to_middle), _FACE_RADIUS):
             continue
-        distance = math.sqrt(to_middle[0] ** 2 + to_middle[2] ** 2)
-        if distance >= view.hidden_from:
+        fog = fog_at(view, to_middle)
+        if fog >= 1:
             continue
-        fog = max(distance - view.clear_until, 0.0) / (view.hidden_from - view.clear_until)
         light, texture = face["light"], face["texture"] + 0  # widened, as a crack's id is
+        texture += flow_frame if texture == FIRST_FLOW else 0
         corners = (float(light[0]), float(light[1]), float(light[2]), float(light[3]))
-        p = _seen(view, to_origin)
-        u, v = _seen(view, _row(EDGE_U, side)), _seen(view, _row(EDGE_V, side))
+        p = seen(view, to_origin)
+        u, v = seen(view, _vector(QUADS, quad, 1)), seen(view, _vector(QUADS, quad, 2))
         cracked = crack.progress > 0 and added(corner, place, 1.0) == crack.block
         for _ in range(1 + cracked):
             draw_quad(canvas, p, u, v, Paint(texture, corners, fog, view.haze, translucent))
@@ -121,40 +91,39 @@ def _draw_faces(
 
 
 @inline
-def _draw_sky(canvas: Canvas, view: View) -> None:
-    """Fill what nothing else covers. The eye never rolls, so a row of pixels shares one slope."""
-    height, width = canvas.pixels.shape
-    right = added((0.0, 0.0, 0.0), view.right, 1 / dot(view.right, view.right))
-    for row in range(height):
-        ray = added(view.ahead, view.down, (row - (height - 1) / 2) / dot(view.down, view.down))
-        rise = ray[1] / math.sqrt(dot(ray, ray)) if view.haze == HORIZON else 0.0
-        sky = mixed(view.haze, ZENITH, int(256 * min(max(1.9 * rise - 0.2, 0.0), 1.0)))
-        cloud = mixed(sky, CLOUD, int(210 * min(max(5 * rise - 0.6, 0.0), 1.0)))
-        reach = (_CLOUD_HEIGHT - view.eye[1]) / max(ray[1], 0.01)
-        first = added(view.eye, added(ray, right, -(width - 1) / 2), reach)
-        for column in range(width):
-            if canvas.nearness[row, column] == 0:
-                x, _, z = added(first, right, reach * column)
-                covered = _CLOUDS[
-                    math.floor(x / _CLOUD_WIDTH) & 31, math.floor(z / _CLOUD_WIDTH) & 31
-                ]
-                canvas.pixels[row, column] = cloud if covered else sky
+def _posed(vector: Vector, lean: float, sin: float, cos: float) -> Vector:
+    """A figure's own vector, leaning ahead with its height, and turned to the way it faces."""
+    ahead = vector[2] + lean * vector[1]
+    return cos * vector[0] - sin * ahead, vector[1], sin * vector[0] + cos * ahead
 
 
 @inline
-def _chunk_in_view(view: View, west: int, north: int) -> bool:
-    x, z = west + CHUNK / 2 - view.eye[0], north + CHUNK / 2 - view.eye[2]
-    radius = CHUNK * math.sqrt(0.5)
-    if math.hypot(x, z) > view.hidden_from + radius:
-        return False
-    # On the map the view is a wedge, which widens as the eye tilts, until it takes in all sides.
-    level = math.hypot(view.ahead[0], view.ahead[2])
-    depth = level - abs(view.ahead[1]) * TAN_HALF_HEIGHT
-    if depth <= 0:
-        return True
-    ahead = (x * view.ahead[0] + z * view.ahead[2]) / level
-    aside = abs(x * view.ahead[2] - z * view.ahead[0]) / level
-    return aside * depth - ahead * TAN_HALF_WIDTH < radius * math.hypot(depth, TAN_HALF_WIDTH)
+def _draw_entity(canvas: Canvas, view: View, light: np.ndarray, entity: Entity) -> None:
+    x, y, z = entity["x"], entity["y"], entity["z"]
+    to_feet = (wrapped(x - view.eye[0]), y - view.eye[1], wrapped(z - view.eye[2]))
+    fog, patch = (
+        fog_at(view, to_feet),
+        patch_of(canvas, view, added(to_feet, _UP, 1.0), (1.0, 1.0, 1.0)),
+    )
+    if fog >= 1 or hidden(canvas, patch.left, patch.right, patch.top, patch.bottom, patch.depth):
+        return
+    figure, yaw = entity["species"], entity["yaw"]
+    if figure == Species.ITEM.value:
+        figure, yaw = figure + entity["item"], entity["timer"] * 0.06
+    sin, cos = math.sin(yaw), math.cos(yaw)
+    gait = math.sin(5 * entity["stride"]) if entity["speed"] else 0.0
+    fog, haze = (0.45, _HURT) if entity["hurt"] else (fog, view.haze)
+    for quad in range(FIRST_QUAD[figure], FIRST_QUAD[figure + 1]):
+        lean, hip = gait * FIGURE_SWING[quad, 0], FIGURE_SWING[quad, 1]
+        corner = added(_vector(FIGURE_QUADS, quad, 0), (0.0, 0.0, hip), -lean)
+        to_origin = added(to_feet, _posed(corner, lean, sin, cos), 1.0)
+        if not lean and dot(to_origin, _posed(_vector(FIGURE_QUADS, quad, 3), 0.0, sin, cos)) > 0:
+            continue
+        u = seen(view, _posed(_vector(FIGURE_QUADS, quad, 1), lean, sin, cos))
+        v = seen(view, _posed(_vector(FIGURE_QUADS, quad, 2), lean, sin, cos))
+        lit = 255 * BRIGHTNESS[light[cell_at(x, y + 0.2, z)]] * _FIGURE_SHADE[quad % CUBE_SIDES]
+        paint = Paint(FIGURE_TEXTURE[quad], (lit, lit, lit, lit), fog, haze, False)
+        draw_quad(canvas, seen(view, to_origin), u, v, paint)
 
 
 @inline
@@ -163,26 +132,78 @@ def _fresh_slot(grid: Grid, meshes: Meshes, chunk_x: int, chunk_z: int) -> int:
     x, z = chunk_x % CHUNKS, chunk_z % CHUNKS
     version = (grid.revisions[x, z] * CHUNKS + x) * CHUNKS + z
     if meshes.version[slot] != version:
-        counts = build_chunk(grid, x * CHUNK, z * CHUNK, meshes.faces[slot])
-        meshes.opaque_count[slot], meshes.water_count[slot] = counts
+        counts = build_chunk(grid, x * CHUNK, z * CHUNK, meshes.faces[slot], meshes.clusters[slot])
+        meshes.cluster_count[slot], meshes.water_count[slot] = counts
         meshes.version[slot] = version
     return slot
 
 
+@inline
+def _corner(view: View, chunk: int) -> Vector:
+    """Of one of the chunks around the eye."""
+    x = (math.floor(view.eye[0] / CHUNK) + _AROUND[chunk, 0]) * CHUNK
+    return float(x), 0.0, float((math.floor(view.eye[2] / CHUNK) + _AROUND[chunk, 1]) * CHUNK)
+
+
+@inline
+def _queue_clusters(
+    canvas: Canvas, view: View, meshes: Meshes, slots: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The clusters in view, as a list for each depth: the first of each list, and the entries."""
+    heads, queue, count = np.full(_DEPTHS, -1), np.empty(len(_AROUND) * CLUSTERS, _QUEUED), 0
+    for chunk in range(len(_AROUND)):
+        slot, to_corner = slots[chunk], added(_corner(view, chunk), view.eye, -1.0)
+        for index in range(meshes.cluster_count[slot] if slot >= 0 else 0):
+            cluster = meshes.clusters[slot, index]
+            box = cluster["box"]
+            half = (
+                box[1, 0] / 2 - box[0, 0] / 2,
+                box[1, 1] / 2 - box[0, 1] / 2,
+                box[1, 2] / 2 - box[0, 2] / 2,
+            )
+            middle = (box[0, 0] + half[0], box[0, 1] + half[1], box[0, 2] + half[2])
+            patch = patch_of(canvas, view, added(to_corner, middle, 1.0), half)
+            if patch.left < patch.right and patch.top < patch.bottom:
+                entry, depth = queue[count], min(int(patch.depth), _DEPTHS - 1)
+                entry["left"], entry["right"], entry["top"], entry["bottom"], entry["depth"] = patch
+                entry["first"], entry["last"] = cluster["first"], cluster["last"]
+                entry["chunk"], entry["slot"], entry["next"] = chunk, slot, heads[depth]
+                heads[depth], count = count, count + 1
+    return heads, queue
+
+
 @kernel
-def draw_scene(canvas: Canvas, grid: Grid, meshes: Meshes, body: Body, crack: Crack) -> None:
+def draw_scene(
+    canvas: Canvas,
+    grid: Grid,
+    meshes: Meshes,
+    entities: np.ndarray,
+    body: Body,
+    crack: Crack,
+    step: int,
+) -> None:
     height, width = canvas.pixels.shape
-    view = _view(grid.blocks, body, width, height)
+    view = view_from(grid.blocks, body, width, height)
     canvas.nearness.fill(0)
-    for water in (False, True):
-        for index in range(len(_AROUND)):
-            chunk_x = math.floor(body.x / CHUNK) + _AROUND[index, 0]
-            chunk_z = math.floor(body.z / CHUNK) + _AROUND[index, 1]
-            if _chunk_in_view(view, chunk_x * CHUNK, chunk_z * CHUNK):
-                slot = _fresh_slot(grid, meshes, chunk_x, chunk_z)
-                first = CAPACITY - meshes.water_count[slot] if water else 0
-                last = CAPACITY if water else meshes.opaque_count[slot]
-                corner = (float(chunk_x * CHUNK), 0.0, float(chunk_z * CHUNK))
-                _draw_faces(canvas, view, meshes.faces[slot][first:last], corner, crack, water)
-        if not water:
-            _draw_sky(canvas, view)
+    slots = np.full(len(_AROUND), -1)
+    for chunk in range(len(_AROUND)):
+        west, _, north = _corner(view, chunk)
+        if chunk_in_view(view, int(west), int(north)):
+            slots[chunk] = _fresh_slot(grid, meshes, int(west) // CHUNK, int(north) // CHUNK)
+
+    heads, queue = _queue_clusters(canvas, view, meshes, slots)
+    for index in heads:
+        while index >= 0:
+            at = queue[index]
+            if not hidden(canvas, at["left"], at["right"], at["top"], at["bottom"], at["depth"]):
+                faces = meshes.faces[at["slot"]][at["first"] : at["last"]]
+                _draw_faces(canvas, view, faces, _corner(view, at["chunk"]), crack, np.int64(-1))
+            index = np.int64(at["next"])
+    for entity in entities:
+        if entity["species"] != Species.NONE.value:
+            _draw_entity(canvas, view, grid.light, entity)
+    draw_sky(canvas, view)
+    for chunk in range(len(_AROUND)):
+        if slots[chunk] >= 0:
+            water = meshes.faces[slots[chunk]][CAPACITY - meshes.water_count[slots[chunk]] :]
+            _draw_faces(canvas, view, water, _corner(view, chunk), crack, step // 2 % FLOW_FRAMES)

@@ -5,8 +5,8 @@ from trajectories.imports.decoding import decode_video
 from worlds.minerl.launching import minerl_game
 from worlds.minerl.trial import picture_shift, try_out
 from worlds.tasks import TASKS, VIDEO_SIZE
+from worlds.voxel.camera import Camera
 from worlds.voxel.game import Game
-from worlds.voxel.world import Camera
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from worlds.voxel.blocks import SOLID, Block
+from worlds.voxel.blocks import OBSTACLE, SOLID, STANDING_HEIGHT, WET
 from worlds.voxel.compiling import inline, kernel
 from worlds.voxel.grid import HEIGHT, SIZE, cell
 
@@ -15,24 +15,25 @@ _HEADINGS = np.array([(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (1, -1), (-1, 1)
 _QUEUE = 1 << 17
 
 
-@inline
+@kernel
 def standable(blocks: np.ndarray, x: int, y: int, z: int) -> bool:
     """Whether the feet can rest here, on ground or afloat."""
     feet, head = blocks[cell(x, y, z)], blocks[cell(x, y + 1, z)]
-    if SOLID[feet] or SOLID[head] or head == Block.WATER.value:
+    if OBSTACLE[feet] or OBSTACLE[head] or WET[head]:
         return False
-    return bool(SOLID[blocks[cell(x, y - 1, z)]] or feet == Block.WATER.value)
+    return bool(OBSTACLE[blocks[cell(x, y - 1, z)]] or WET[feet])
 
 
 @inline
 def _arrival(blocks: np.ndarray, x: int, y: int, z: int, dx: int, dz: int) -> int:
     """The height reached by one stride, jump or short drop to the next column, or NOWHERE."""
     if standable(blocks, x + dx, y + 1, z + dz):
-        return NOWHERE if SOLID[blocks[cell(x, y + 2, z)]] else y + 1
-    if SOLID[blocks[cell(x + dx, y + 1, z + dz)]]:
+        fence = STANDING_HEIGHT[blocks[cell(x + dx, y, z + dz)]] > 1
+        return NOWHERE if fence or OBSTACLE[blocks[cell(x, y + 2, z)]] else y + 1
+    if OBSTACLE[blocks[cell(x + dx, y + 1, z + dz)]]:
         return NOWHERE
     for level in range(y, y - MAX_DROP - 1, -1):
-        if SOLID[blocks[cell(x + dx, level, z + dz)]]:
+        if OBSTACLE[blocks[cell(x + dx, level, z + dz)]]:
             break
         if standable(blocks, x + dx, level, z + dz):
             return level
@@ -49,7 +50,7 @@ def stride(blocks: np.ndarray, x: int, y: int, z: int, dx: int, dz: int) -> int:
 
 @kernel
 def costs_to(blocks: np.ndarray, goals: np.ndarray, limit: int) -> np.ndarray:
-    """The cost of walking from each cell to the nearest of `goals` [n, 3], 2 a block on the flat."""
+    """The cost of walking from each cell to the nearest of `goals` [n, 3]: 2 a level block."""
     costs = np.full(len(blocks), UNREACHED, np.uint8)
     queue = np.empty(_QUEUE, np.int64)
     head, tail = 0, 0
@@ -67,7 +68,7 @@ def costs_to(blocks: np.ndarray, goals: np.ndarray, limit: int) -> np.ndarray:
             for level in range(y - 1, y + MAX_DROP + 1):
                 start = cell(x - dx, level, z - dz)
                 cost = costs[at] + (3 if dx and dz else 2) + (level < y)
-                cost += 3 * (blocks[at] == Block.WATER.value)
+                cost += 3 * WET[blocks[at]]
                 if (
                     cost < min(costs[start], limit)
                     and standable(blocks, x - dx, level, z - dz)
@@ -83,7 +84,7 @@ def waypoint(
     blocks: np.ndarray, costs: np.ndarray, feet: tuple[float, float, float], strides: int
 ) -> tuple[int, float, float, float]:
     """The cost from here, or UNREACHED, and the spot that lies `strides` along the cheapest way."""
-    x, y, z = math.floor(feet[0]), math.floor(feet[1]), math.floor(feet[2])
+    x, y, z = math.floor(feet[0]), math.floor(feet[1] + 0.5), math.floor(feet[2])
     while y > feet[1] - MAX_DROP - 1 and not standable(blocks, x, y, z):
         y -= 1
     cost = costs[cell(x, y, z)]
@@ -115,7 +116,7 @@ def clear_run(blocks: np.ndarray, feet: tuple[float, float, float], yaw: float, 
             dz = math.floor(start_z + ahead_z * half / 2) - z
             if dx or dz:
                 x, y, z = x + dx, _arrival(blocks, x, y, z, dx, dz), z + dz
-                if y == NOWHERE or blocks[cell(x, y, z)] == Block.WATER.value:
+                if y == NOWHERE or WET[blocks[cell(x, y, z)]]:
                     run = min(run, half / 2)
                     break
     return run
