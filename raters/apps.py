@@ -8,4 +8,6 @@ class RatersConfig(AppConfig):
 
     def ready(self) -> None:
         register("export_preferences", "raters.exchange.exporting.run_export", title="Export")
-        register("import_judgments", "raters.exchange.importing.run_import", title="Judgment import")
+        register(
+            "import_judgments", "raters.exchange.importing.run_import", title="Judgment import"
+        )

@@ -34,7 +34,9 @@ def reliability_and_bias(
     lean = np.where(flipped, 0.5 - data.outcome, data.outcome - 0.5)
 
     def of_others(values: Floats) -> Floats:
-        return np.bincount(item, values)[item] - np.bincount(own, values)[own]
+        return np.subtract(
+            np.bincount(item, values)[item], np.bincount(own, values)[own], dtype=float
+        )
 
     def fitness(chance: Floats) -> float:
         return float(
