@@ -22,6 +22,7 @@ REASON_SECONDS = 25
 MOMENTS_SECONDS = 10
 BRIEFING_SECONDS = 120
 TIMED_ENOUGH = 30  # answers
+SAMPLE = 20_000  # pairs whose length is averaged
 
 
 @dataclass(frozen=True)
@@ -56,10 +57,10 @@ def estimate(study: Study) -> Estimate:
     from raters.statistics.stopping import detectable_win_rate  # loads numpy
 
     longer = Greatest(F("stop_a") - F("start_a"), F("stop_b") - F("start_b"))
-    stock = study.pairs.aggregate(
-        pairs=Count("pk"), seeds=Count("seed", distinct=True), steps=Avg(longer, default=0)
-    )
-    pairs, seeds = stock["pairs"], stock["seeds"]
+    sample = study.pairs.annotate(longer=longer)[:SAMPLE]
+    steps = sample.aggregate(mean=Avg("longer", default=0))["mean"]
+    pairs = study.pairs.count()
+    seeds = study.pairs.aggregate(seeds=Count("seed", distinct=True))["seeds"]
     judgments = pairs * (study.opinions or 1)
     if study.budget is not None and pairs:
         judgments = study.budget if study.opinions is None else min(study.budget, judgments)
@@ -75,7 +76,7 @@ def estimate(study: Study) -> Estimate:
         each = timed["seconds"] / timed["answers"]
         seconds = shown * each
     else:
-        each = stock["steps"] / STEPS_PER_SECOND + _answering_seconds(study)
+        each = steps / STEPS_PER_SECOND + _answering_seconds(study)
         practice = study.pairs.filter(role=Role.PRACTICE).count()
         seconds = shown * each + raters * (BRIEFING_SECONDS + practice * each)
     matchups = max(comb(study.policies.count(), 2), 1)

@@ -3,6 +3,7 @@
 from django.db.models import Count, Max, Min, Q, QuerySet
 
 from raters.models import DECIDED, Example, Pair, Role, Study, Verdict, counted_judgments
+from raters.pairing import pair_of_endings
 from raters.serving.ledger import locked, update_wanted
 from trajectories.footage import request_videos
 from trajectories.models import Episode
@@ -11,6 +12,7 @@ from worlds.errors import UserError
 UNANIMOUS = 3  # opinions, at the least
 PROMOTED_AT_ONCE = 10
 MAX_EXAMPLES = 8
+PRACTICE = 3  # pairs that are suggested
 
 
 def set_role(pair: Pair, role: str, expected: str = "", feedback: str = "") -> None:
@@ -58,6 +60,26 @@ def add_example(study: Study, episode: Episode, good: bool, note: str = "") -> E
         raise UserError(f"The instructions hold at most {MAX_EXAMPLES} examples.")
     fields = {"good": good, "note": note}
     return study.examples.update_or_create(episode=episode, defaults=fields)[0]
+
+
+def suggest_teaching(study: Study) -> None:
+    """Pick a good and a bad example and a few practice pairs by the judge's verdicts.
+
+    The practice pairs are new ones, across seeds, so that the study loses none of its clear pairs.
+    """
+    filmed = study.episodes.exclude(video="")
+    good = list(filmed.filter(success=True).order_by("-score", "pk")[: PRACTICE + 1])
+    bad = list(filmed.filter(success=False).order_by("score", "pk")[: PRACTICE + 1])
+    if not good or not bad:
+        raise UserError("That needs videos of both a success and a failure, by the world's judge.")
+    add_example(study, good[-1], True, "This player completes the task.")
+    add_example(study, bad[-1], False, "This player does not complete it.")
+    for success in good[:PRACTICE]:
+        if failure := next((one for one in bad if one.seed != success.seed), None):
+            bad.remove(failure)
+            pair = pair_of_endings(study, success.pk, failure.pk)
+            expected = Verdict.A if pair.episode_a_id == success.pk else Verdict.B
+            set_role(pair, Role.PRACTICE, expected, "Only one completes the task: see the endings.")
 
 
 def failed_videos(study: Study) -> QuerySet[Episode]:

@@ -1,17 +1,17 @@
 """Making a study's pairs: from its policies' episodes, or on request."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from math import ceil
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from raters.models import Pair, Study
 from raters.models.pairs import PAIR_IDENTITY, Clip
 from raters.serving.ledger import Tally, locked
+from raters.serving.statements import insert_many
 from trajectories.models import Episode
 from worlds.errors import UserError
 from worlds.tasks import STEPS_PER_SECOND
@@ -19,7 +19,11 @@ from worlds.tasks import STEPS_PER_SECOND
 # Where many episodes could be paired, each meets this many, so pairs grow as episodes do.
 PARTNERS = 4
 WINDOWS = 6  # clip pairs from two episodes, at the most
-INSERTED_AT_ONCE = 2_000
+MAX_PAIRS = 1_000_000  # made at once
+_PAIR_FIELDS = (
+    *("episode_a_id", "episode_b_id", "policy_a_id", "policy_b_id"),
+    *("start_a", "stop_a", "start_b", "stop_b", "seed", "turn", "ready", "wanted"),
+)
 
 
 class _Play(NamedTuple):
@@ -34,33 +38,42 @@ class _Play(NamedTuple):
     world_version: int | None
 
 
-def eligible_episodes(study: Study) -> QuerySet[Episode]:
-    episodes = Episode.objects.filter(
-        task=study.task_id, world=study.world, policy__in=study.policies.all(), steps__gt=0
-    )
-    # Shown whole, a recording that breaks off would look like a player who gave up.
-    return episodes if study.clip_seconds else episodes.filter(incomplete=False)
-
-
 def pair_new_episodes(study: Study, limit: int | None = None) -> bool:
     """Pair the episodes that the study has not met, `limit` at most. Say whether there were any."""
-    met = Study.episodes.through.objects.filter(study=study.pk, episode=OuterRef("pk"))
-    unmet = eligible_episodes(study).filter(~Exists(met)).order_by("pk")
-    new = set(unmet.values_list("pk", flat=True)[:limit])
+    policies = list(study.policies.values_list("pk", flat=True))
+    episodes = Episode.objects.filter(task=study.task_id, world=study.world, policy__in=policies)
+    entries = Study.episodes.through.objects.filter(study=study.pk)
+    if episodes.count() == entries.count():  # far quicker than looking for the unmet
+        return False
+    met = Exists(entries.filter(episode=OuterRef("pk")))
+    new = set(episodes.filter(~met).order_by("pk").values_list("pk", flat=True)[:limit])
     if not new:
         return False
     with locked(study.pk) as study:
         seeds = None if study.seeds is None else set(study.seeds)
-        known = eligible_episodes(study).filter(Q(pk__lte=max(new)) | Exists(met))
+        known = episodes.filter(Q(pk__lte=max(new)) | met, steps__gt=0)
+        if study.clip_seconds is None:
+            # Shown whole, a recording that breaks off would look like a player who gave up.
+            known = known.filter(incomplete=False)
         plays = [play for play in _distinct(known) if seeds is None or play.seed in seeds]
         rng = Random(len(plays))
+        windows = WINDOWS if study.clip_seconds else 1
+        if limit is None and len(plays) * (len(policies) - 1) // 2 * windows > MAX_PAIRS:
+            raise UserError(
+                f"That could make over {MAX_PAIRS:,} pairs. Name fewer seeds or policies."
+            )
+        meetings = _meetings(plays, new, alone=len(policies) == 1)
         pairs = (
             _pair(study, first, second, spans, rng)
-            for first, second in _meetings(plays, new, alone=study.policies.count() == 1)
+            for first, second in meetings
             for spans in _windows(first.steps, second.steps, study.clip_seconds)
         )
-        _insert(study, pairs)
-        study.episodes.add(*new)
+        insert_many(Pair(study=study), _PAIR_FIELDS, pairs)
+        insert_many(Study.episodes.through(study=study), ["episode_id"], zip(sorted(new)))
+        tally = Tally(study)
+        for matchup in sorted({(first.policy, second.policy) for first, second in meetings}):
+            tally.add(matchup)
+        tally.reopen()
     return True
 
 
@@ -80,9 +93,9 @@ def request_pairs(study: Study, requests: Sequence[tuple[Clip, Clip, float]]) ->
                 if not 0 <= clip.start < clip.stop <= steps:
                     raise UserError(f"{clip} is no part of an episode of this task and world.")
             a, b = sorted(clips, key=lambda clip: (plays[clip.episode_id].policy, clip))
-            pair = _pair(study, plays[a.episode_id], plays[b.episode_id], (*a[1:], *b[1:]), rng)
-            pair.priority = max(priority, 1e-9)
-            pairs[a, b] = pair
+            row = _pair(study, plays[a.episode_id], plays[b.episode_id], (*a[1:], *b[1:]), rng)
+            fields = dict(zip(_PAIR_FIELDS, row, strict=True))
+            pairs[a, b] = Pair(study=study, priority=max(priority, 1e-9), **fields)
         study.pairs.filter(priority__gt=0).update(priority=0)
         Pair.objects.bulk_create(
             pairs.values(),
@@ -91,6 +104,19 @@ def request_pairs(study: Study, requests: Sequence[tuple[Clip, Clip, float]]) ->
             unique_fields=PAIR_IDENTITY,
         )
         study.has_priorities = bool(pairs)
+
+
+def pair_of_endings(study: Study, *episode_ids: int) -> Pair:
+    """The pair of two episodes, whole or their last clips. It is made if it is new."""
+    a, b = sorted(_plays(Episode.objects.filter(pk__in=episode_ids)), key=_pair_order)
+    spans = next(_windows(a.steps, b.steps, study.clip_seconds))
+    fields = dict(zip(_PAIR_FIELDS, _pair(study, a, b, spans, Random(a.id)), strict=True))
+    identity = {name: fields[name] for name in _PAIR_FIELDS[:8]}
+    return study.pairs.get_or_create(**identity, defaults=fields | {"wanted": False})[0]
+
+
+def _pair_order(play: _Play) -> tuple[int, int]:
+    return play.policy, play.id
 
 
 def _plays(episodes: QuerySet[Episode]) -> list[_Play]:
@@ -128,7 +154,7 @@ def _meetings(plays: list[_Play], new: set[int], alone: bool) -> list[tuple[_Pla
             for step in range(min(count, len(pool))):
                 other = pool[(places[play.id] - step - alone) % len(pool)]
                 if other is not play:
-                    first, second = sorted((play, other), key=lambda one: (one.policy, one.id))
+                    first, second = sorted((play, other), key=_pair_order)
                     meetings[first, second] = None
     return list(meetings)
 
@@ -143,29 +169,8 @@ def _windows(first: int, second: int, seconds: int | None) -> Iterator[tuple[int
         yield a, min(a + length, first), b, min(b + length, second)
 
 
-def _pair(study: Study, a: _Play, b: _Play, spans: Sequence[int], rng: Random) -> Pair:
+def _pair(study: Study, a: _Play, b: _Play, spans: Sequence[int], rng: Random) -> tuple[Any, ...]:
+    """Values for `_PAIR_FIELDS`."""
     ready = study.simulated or bool(a.video and b.video)
-    return Pair(
-        study=study,
-        episode_a_id=a.id,
-        start_a=spans[0],
-        stop_a=spans[1],
-        episode_b_id=b.id,
-        start_b=spans[2],
-        stop_b=spans[3],
-        policy_a_id=a.policy,
-        policy_b_id=b.policy,
-        seed=a.seed if a.seed == b.seed else None,
-        turn=rng.random(),
-        ready=ready,
-        wanted=ready,
-    )
-
-
-def _insert(study: Study, pairs: Iterable[Pair]) -> None:
-    tally, pairs = Tally(study), iter(pairs)
-    while batch := list(islice(pairs, INSERTED_AT_ONCE)):
-        Pair.objects.bulk_create(batch, ignore_conflicts=True)
-        for matchup in {(pair.policy_a_id, pair.policy_b_id) for pair in batch}:
-            tally.add(matchup)
-    tally.reopen()
+    seed = a.seed if a.seed == b.seed else None
+    return a.id, b.id, a.policy, b.policy, *spans, seed, rng.random(), ready, ready

@@ -77,6 +77,13 @@ class Studies(viewsets.ModelViewSet[Study]):
         return Response({"promoted": curating.promote_unanimous(self.get_object())})
 
     @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def teaching(self, request: Request, pk: str) -> Response:
+        """Pick two examples and up to three practice pairs by the judge's verdicts."""
+        curating.suggest_teaching(self.get_object())
+        return self.retrieve(request)
+
+    @extend_schema(request=None)
     @action(detail=True, methods=["post"], url_path="retry-videos")
     def retry_videos(self, request: Request, pk: str) -> Response:
         """Encode again the videos that failed."""

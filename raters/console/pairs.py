@@ -74,6 +74,14 @@ def promote(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @require_POST
+def suggest(request: HttpRequest, pk: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=pk)
+    curating.suggest_teaching(study)
+    messages.success(request, "The examples and the practice pairs are picked.")
+    return redirect(study)
+
+
+@require_POST
 def withhold(request: HttpRequest, pk: int) -> HttpResponse:
     curating.set_withheld(get_object_or_404(Pair, pk=pk), "withhold" in request.POST)
     return redirect("studies:pair", pk)

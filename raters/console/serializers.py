@@ -74,7 +74,7 @@ class NewStudySerializer(serializers.ModelSerializer[Study]):
         return parse_seeds(text)
 
 
-class EstimateSerializer(serializers.Serializer[None]):
+class EstimateSerializer(serializers.Serializer[Any]):
     pairs = serializers.IntegerField()
     seeds = serializers.IntegerField()
     judgments = serializers.IntegerField()
@@ -86,7 +86,7 @@ class EstimateSerializer(serializers.Serializer[None]):
     detectable_win_rate = serializers.FloatField(allow_null=True)
 
 
-class DuelSerializer(serializers.Serializer[None]):
+class DuelSerializer(serializers.Serializer[Any]):
     winner = serializers.CharField(allow_null=True)
     win_rate = serializers.FloatField(help_text="The challenger's, over decided pairs.")
     low = serializers.FloatField()
@@ -96,7 +96,7 @@ class DuelSerializer(serializers.Serializer[None]):
     sentence = serializers.CharField()
 
 
-class PaymentSerializer(serializers.Serializer[None]):
+class PaymentSerializer(serializers.Serializer[Any]):
     rater = serializers.CharField()
     account = serializers.CharField(allow_blank=True)
     prolific_id = serializers.CharField(allow_blank=True)
@@ -124,7 +124,7 @@ class RaterSerializer(serializers.ModelSerializer[Rater]):
         return instance
 
 
-class RaterQualitySerializer(serializers.Serializer[None]):
+class RaterQualitySerializer(serializers.Serializer[Any]):
     rater = RaterSerializer()
     judgments = serializers.IntegerField()
     seconds = serializers.FloatField(allow_null=True)
@@ -137,12 +137,12 @@ class RaterQualitySerializer(serializers.Serializer[None]):
     repeats_seen = serializers.IntegerField()
 
 
-class QualitySerializer(serializers.Serializer[None]):
+class QualitySerializer(serializers.Serializer[Any]):
     alpha = serializers.FloatField(allow_null=True, help_text="Krippendorff's.")
     raters = RaterQualitySerializer(many=True)
 
 
-class PromotedSerializer(serializers.Serializer[None]):
+class PromotedSerializer(serializers.Serializer[Any]):
     promoted = serializers.IntegerField()
 
 

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 from raters import costs, curating, enrolling, studies
 from raters.console.forms import NewStudyForm, SettingsForm
 from raters.duels import duel_result
-from raters.models import Invitation, Study
+from raters.models import Invitation, Role, Study
 from raters.pairing import pair_new_episodes
 from raters.serving.tending import NEW_EPISODES
 from worlds.errors import UserError
@@ -75,6 +75,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "invitations": [(one, invitation_url(request, one)) for one in live],
         "prolific_arrival": enrolling.PROLIFIC_ARRIVAL,
         "examples": study.examples.all(),
+        "practice": study.pairs.filter(role=Role.PRACTICE).count(),
         "failures": curating.failed_videos(study)[:FAILURES_LISTED],
     }
     return render(request, "studies/detail.html", context)

@@ -15,6 +15,7 @@ study_pages = [
     path("<int:pk>/payments.csv", studies.payments, name="payments"),
     path("<int:pk>/quality/", people.study_quality, name="quality"),
     path("<int:pk>/pairs/", pairs.pair_list, name="pairs"),
+    path("<int:pk>/teaching/", pairs.suggest, name="suggest"),
     path("<int:pk>/gold/", pairs.promote, name="promote"),
     path("<int:pk>/preview/turn/", preview.turn, name="preview-turn"),
     re_path(

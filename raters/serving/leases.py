@@ -26,12 +26,12 @@ def lease_next(
                 take(study, assignment.pair)
             statements.update(_lease(assignment, now), "state", "leased_at", "expires_at")
             return assignment
+    draw, swapped = rng.random(), rng.random() < 0.5
     if not enrolment.practised:
         practice = choosing.next_practice(study, enrolment)
-        return practice and _assign(enrolment, practice, Role.PRACTICE, rng.random() < 0.5, now)
+        return _assign(enrolment, practice, Role.PRACTICE, swapped, now) if practice else None
     if not _within_budget(study):
         return None
-    draw, swapped = rng.random(), rng.random() < 0.5
     if draw < study.gold_share:
         if study.has_gold and (gold := choosing.next_gold(study, enrolment, rng)):
             return _assign(enrolment, gold, Role.GOLD, swapped, now)

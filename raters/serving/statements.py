@@ -6,6 +6,7 @@ and most of that would be spent holding the study's lock. Everything rarer uses 
 
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import islice
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
@@ -14,6 +15,7 @@ from django.db.models import Field, Model
 from raters.models import Assignment, Enrolment, Pair, Rater, Study
 
 Row = TypeVar("Row", bound=Model)
+ROWS_A_STATEMENT = 500
 _BULKY = ("seeds", "instructions", "consent")  # of a study; read if and when they are used
 
 
@@ -82,6 +84,22 @@ def insert(row: Row) -> Row:
     [(row.pk,)] = _run(sql, _values(row, fields))
     row._state.adding = False
     return row
+
+
+def insert_many(template: Model, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Rows of ready values for the fields `names`, the others as in `template`.
+
+    A row that is there already is passed over. Making model objects would take ten times as long.
+    """
+    fields = {field.attname: field for field in _fields(type(template)) if not field.primary_key}
+    others = [field for name, field in fields.items() if name not in names]
+    columns = [f'"{field.column}"' for field in (*map(fields.__getitem__, names), *others)]
+    start = f"INSERT INTO {template._meta.db_table} ({', '.join(columns)}) VALUES"
+    shared, rows = _values(template, others), iter(rows)
+    while batch := list(islice(rows, ROWS_A_STATEMENT)):
+        slots = ", ".join([f"({_slots(columns)})"] * len(batch))
+        values = [value for row in batch for value in (*row, *shared)]
+        _run(f"{start} {slots} ON CONFLICT DO NOTHING", values)
 
 
 def update(row: Model, *names: str) -> None:

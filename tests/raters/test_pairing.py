@@ -70,6 +70,15 @@ def test_a_study_keeps_to_its_seeds_its_world_and_whole_recordings():
     assert list(study.pairs.values_list("seed", flat=True)) == [2]
 
 
+def test_a_study_too_large_to_pair_is_refused():
+    names = [f"policy {number}" for number in range(100)]
+    for name in names:
+        add_episodes(name, range(40), steps=1)
+    with pytest.raises(UserError, match="fewer seeds"):
+        create_study("s", "FindCave", names, clip_seconds=1)
+    assert not Study.objects.exists()
+
+
 def test_requested_pairs_come_first_and_replace_earlier_requests():
     study = make_study(seeds=6)
     first, second = add_episodes("outsider", [8, 9])

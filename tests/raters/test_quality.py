@@ -2,6 +2,7 @@ import csv
 import io
 
 import pytest
+from django.db.models import Q
 
 from raters import curating
 from raters.costs import estimate
@@ -9,6 +10,7 @@ from raters.models import Enrolment, counted_judgments
 from raters.quality import agreement, rater_quality, set_excluded
 from raters.studies import change_study
 from tests.fixtures.studies import Sitter, make_study
+from trajectories.models import Episode
 from worlds.errors import UserError
 
 pytestmark = pytest.mark.django_db
@@ -41,6 +43,20 @@ def test_gold_looks_like_any_pair_and_measures_the_rater_without_counting():
     assert len(shapes) == 1
     [row] = rater_quality(study)
     assert (row.judgments, row.gold_right, row.gold_seen) == (36, 0, 4)
+
+
+@pytest.mark.parametrize("clip_seconds", [None, 2])
+def test_examples_and_practice_can_be_picked_by_the_judge_at_no_cost_in_pairs(api, clip_seconds):
+    study = make_study(seeds=5, clip_seconds=clip_seconds)
+    work, url = study.pairs.count(), f"/api/studies/{study.pk}/teaching/"
+    assert "a success and a failure" in api.post(url).json()["detail"]
+    Episode.objects.update(success=Q(score__gt=0))
+    api.post(url), api.post(url)
+    examples = study.examples.values_list("good", "episode__policy__name")
+    assert list(examples) == [(True, "strong"), (False, "weak")]
+    practice = study.pairs.filter(role="practice").values_list("expected", "stop_a", "stop_b")
+    assert list(practice) == [("b", 100, 100)] * 3
+    assert study.pairs.filter(wanted=True).count() == work
 
 
 def test_a_rater_who_always_says_left_stands_out():

@@ -20,6 +20,7 @@ class Command(ArenaCommand):
 
     def perform(self, **options: Any) -> dict[str, Any]:
         study, asked = find_study(options["study"]), options["judgments"]
+        was_for_people = not study.simulated
         with progress_bar() as watcher:
             made = simulate_raters(study, asked, options["teacher"], options["seed"], watcher)
         summary = f"Simulated raters ({options['teacher']}) made {made:,} judgments."
@@ -27,4 +28,6 @@ class Command(ArenaCommand):
             summary += f" {duel_result(study).sentence}"
         elif made < asked:
             summary += " The study wants no more."
+        if was_for_people:
+            summary += " From now on it is closed to people."
         return {"study": study.name, "judgments": made, "simulated": True, "summary": summary}

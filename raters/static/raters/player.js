@@ -9,7 +9,7 @@ const HAVE_FUTURE_DATA = 3;
 const STEER_FRAMES = 0.3; // a gap beyond this is closed by a small change of speed
 const REALIGN_FRAMES = 1.5; // and beyond this, for longer than a hiccup, by starting again
 const HICCUP_MS = 250;
-const READY_EVENTS = ["loadedmetadata", "canplay", "seeked", "error", "emptied"];
+const READY_EVENTS = ["loadedmetadata", "loadeddata", "canplay", "seeked", "error", "emptied"];
 
 class Clip {
   constructor(side, { url, start, frames }) {
@@ -17,6 +17,7 @@ class Clip {
     Object.assign(this.video, { muted: true, playsInline: true, preload: "auto", src: url });
     this.video.disablePictureInPicture = true;
     this.video.setAttribute("aria-label", `The ${side} video`);
+    this.video.load(); // phones ignore `preload`
   }
 
   get position() {

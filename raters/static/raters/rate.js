@@ -49,7 +49,7 @@ function receive(turn) {
 function heed({ token, status, message, expected }) {
   if (status === "refused") {
     answeredHere.delete(token);
-    showProblem(`An answer was not saved. ${message}`);
+    showProblem(`An answer was not saved. ${message} Reload the page to try again.`);
   }
   if (!awaitingFeedback || token !== current.token || status === "early") return;
   if (!expected) return proceed();
