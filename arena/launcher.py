@@ -63,9 +63,11 @@ class Launcher:
         ]
 
     def check_address(self) -> None:
+        if not 0 < self.address[1] < 2**16:
+            raise UserError("A port is a number from 1 to 65535.")
         try:
             socket.create_server(self.address).close()
-        except (OSError, OverflowError) as error:
+        except OSError as error:
             cause = str(error.args[-1]).split(" (")[0].rstrip(".")
             where = "{}:{}".format(*self.address)
             raise UserError(f"Cannot listen on {where}: {cause}. Try another --port.") from error

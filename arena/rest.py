@@ -29,7 +29,7 @@ class TokenAuthentication(authentication.TokenAuthentication):
 
 
 class BearerScheme(TokenScheme):  # defining it registers it with the schema
-    target_class = TokenAuthentication
+    target_class = "arena.rest.TokenAuthentication"
     priority = 0
 
 

@@ -29,7 +29,7 @@ PROGRESS_INTERVAL = 0.5  # seconds between writes of progress
 
 
 class Superseded(Exception):
-    """The job was cancelled or given to another attempt, so this one must stop."""
+    """The job was cancelled or given to another attempt, so the one with this token stops."""
 
 
 class Attempt:
@@ -86,7 +86,7 @@ class Attempt:
     def _update(self, **fields: Any) -> None:
         held = Job.objects.filter(pk=self.job.pk, token=self.token, state=State.RUNNING)
         if not held.update(heartbeat_at=Now(), **fields):
-            raise Superseded
+            raise Superseded(self.token)
 
     def _beat(self, stop: threading.Event) -> None:
         with suppress(Superseded):
@@ -102,8 +102,12 @@ class Attempt:
         stop = threading.Event()
         threading.Thread(target=self._beat, args=[stop], daemon=True).start()
         try:
-            with suppress(Superseded):
-                self._perform()
+            self._perform()
+        except (Superseded, KeyboardInterrupt) as interruption:
+            if interruption.args != (self.token,):  # Ctrl-C, or the run around this one has ended
+                with suppress(Superseded):
+                    self._update(state=State.CANCELLED, finished_at=Now())
+                raise
         finally:
             stop.set()
 
@@ -114,10 +118,6 @@ class Attempt:
             raise
         except UserError as error:
             self._update(state=State.FAILED, error=str(error), finished_at=Now())
-        except KeyboardInterrupt:
-            with suppress(Superseded):
-                self._update(state=State.CANCELLED, finished_at=Now())
-            raise
         except Exception as error:
             log.exception("%s failed", self.job)
             if isinstance(error, DATABASE_ERRORS) and _outlasted_outage():

@@ -22,7 +22,9 @@ class Presence:
         self._idle_since = None
         try:
             self._attempt = claim(job_id)
-            if self._attempt:
+            if self._attempt and self.leaving.is_set():
+                self._attempt.hand_back()
+            elif self._attempt:
                 self._attempt.perform()
         finally:
             self._attempt, self._idle_since = None, time.monotonic()

@@ -78,14 +78,19 @@ def _publish(messages: dict[int, str]) -> None:
         log.warning("The broker took no message (%s). The sweep will send it again.", error)
 
 
+def in_state(jobs: QuerySet[Job], *states: State) -> QuerySet[Job]:
+    """For a conditional update. PostgreSQL rechecks a row that changed, but not in a subquery."""
+    return Job.objects.filter(pk__in=jobs.values("pk"), state__in=states)
+
+
 def cancel(jobs: QuerySet[Job]) -> int:
     """A running job stops at its next report of progress, and can write nothing more."""
-    return jobs.filter(state__in=ACTIVE).update(state=State.CANCELLED, finished_at=Now())
+    return in_state(jobs, *ACTIVE).update(state=State.CANCELLED, finished_at=Now())
 
 
 def retry(jobs: QuerySet[Job]) -> int:
     """Queue the failed and cancelled ones afresh."""
-    stopped = jobs.filter(state__in=[State.FAILED, State.CANCELLED])
+    stopped = in_state(jobs, State.FAILED, State.CANCELLED)
     with transaction.atomic():
         again = list(stopped.order_by("pk").only("queue"))
         count = stopped.update(

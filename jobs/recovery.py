@@ -10,7 +10,7 @@ from django.db.models.functions import Now
 
 from jobs.kinds import QUEUES
 from jobs.models import Job, State, Worker
-from jobs.queueing import send
+from jobs.queueing import in_state, send
 
 MESSAGES_AHEAD = 500  # of the workers, on each queue
 
@@ -35,7 +35,7 @@ def unserved(jobs: QuerySet[Job]) -> list[str]:
 
 def take_back_lapsed(jobs: QuerySet[Job]) -> None:
     """Queue again those whose heartbeat has stopped, or fail them once they are out of attempts."""
-    lapsed = jobs.filter(state=State.RUNNING, heartbeat_at__lt=ago(1))
+    lapsed = in_state(jobs, State.RUNNING).filter(heartbeat_at__lt=ago(1))
     limit = settings.JOB_MAX_ATTEMPTS
     lapsed.filter(attempts__lt=limit).update(state=State.QUEUED, sent_at=None)
     lapsed.filter(attempts__gte=limit).update(

@@ -24,6 +24,7 @@ def start(module: str, *arguments: str, **environment: str) -> subprocess.Popen[
     return subprocess.Popen(
         [sys.executable, "-P", "-m", "jobs.tether", module, *arguments],
         stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,  # the parent's may be a --json object
         env={**os.environ, "PYTHONPATH": os.pathsep.join(paths), **environment},
         start_new_session=True,  # Ctrl-C is for the parent to pass on
     )

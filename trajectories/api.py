@@ -47,7 +47,7 @@ class Tasks(mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet[Task]):
 
 
 class PolicySerializer(serializers.ModelSerializer[Policy]):
-    parent = serializers.CharField(read_only=True, allow_null=True)
+    parent: Any = serializers.CharField(read_only=True, allow_null=True)
 
     class Meta:
         model = Policy
@@ -67,7 +67,7 @@ class PolicySerializer(serializers.ModelSerializer[Policy]):
 class CheckpointUploadSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(max_length=MAX_NAME)
     checkpoint = serializers.FileField()
-    parent = serializers.CharField(default="", allow_blank=True, help_text="A policy's name.")
+    parent: Any = serializers.CharField(default="", allow_blank=True, help_text="A policy's name.")
     description = serializers.CharField(default="", allow_blank=True, max_length=MAX_TEXT)
 
     def validate_parent(self, name: str) -> Policy | None:

@@ -1,4 +1,5 @@
 import io
+import os
 import re
 
 import pytest
@@ -8,10 +9,14 @@ from django.core.management import call_command
 from django.db import close_old_connections, transaction
 from hypothesis import HealthCheck, Phase, given
 from hypothesis import settings as hypothesis_settings
+from hypothesis import strategies as st
 from rest_framework.test import APIClient
 
 from arena.models import Token
 from arena.wsgi import application
+from tests.arena.routes import FOR_OPERATORS, rows
+
+EXAMPLES = int(os.environ.get("API_EXAMPLES", 5))  # for each operation
 
 
 def client_with(secret):
@@ -98,14 +103,18 @@ def one_transaction():
 def test_schemathesis_finds_no_server_error(operator, ids, one_transaction):
     schema = schemathesis.openapi.from_wsgi("/api/schema/", application)
     schema.config.update(headers={"Authorization": f"Bearer {Token(user=operator).issue()}"})
+    addresses = (address for _, address, _ in rows(FOR_OPERATORS, ids))
+    real_ids = dict(re.findall(r"/api/([\w-]+)/(\d+)/", " ".join(addresses)))
     for operation in schema.get_all_operations():
         good, bad = map(operation.ok().as_strategy, schemathesis.GenerationMode)
 
         @hypothesis_settings(
-            max_examples=6, phases=[Phase.generate], suppress_health_check=list(HealthCheck)
+            max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck)
         )
-        @given(good | bad)
-        def probe(case):
+        @given(good | bad, st.booleans())
+        def probe(case, made_up_id):
+            if "{id}" in case.path and not made_up_id:  # or it would never get past the 404
+                case.path_parameters["id"] = real_ids[case.path.split("/")[2]]
             with transaction.atomic():
                 response = case.call()
                 transaction.set_rollback(True)

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from threading import Barrier
 
 import pytest
@@ -6,9 +7,11 @@ from django.db import connection
 
 from jobs.attempts import Superseded, claim, execute
 from jobs.models import Job, State
+from jobs.presence import Presence
 from jobs.queueing import cancel, retry, start_run
 from tests.fixtures import wait_for
 from trajectories.models import Task
+from trajectories.rollouts import launch_batch
 from worlds.errors import UserError
 
 
@@ -22,10 +25,8 @@ def test_of_many_claims_at_once_one_wins(each_database, queued):
 
     def try_claim(_):
         together.wait()
-        try:
+        with closing(connection):
             return claim(run.pk)
-        finally:
-            connection.close()
 
     with ThreadPoolExecutor(8) as pool:
         assert sum(attempt is not None for attempt in pool.map(try_claim, range(8))) == 1
@@ -112,6 +113,45 @@ def test_losing_the_database_costs_no_attempt(each_database, queued):
     run = queued(work)
     execute(run.pk)
     assert (fresh(run).state, run.attempts) == (State.QUEUED, 0)
+
+
+def test_cancelling_a_run_cancels_the_run_inside_it(db, queued):
+    def work(attempt):
+        if attempt.settings:
+            cancel(Job.objects.filter(settings={}))
+            attempt.progress(0.5)
+        return start_run("trial", {"inner": True}, queue=False, watcher=attempt.progress).result
+
+    execute(queued(work).pk)
+    assert list(Job.objects.values_list("state", flat=True)) == [State.CANCELLED] * 2
+
+
+def test_a_worker_that_is_leaving_starts_nothing(db, queued):
+    run, presence = queued(), Presence()
+    presence.leaving.set()
+    presence.execute(run.pk)
+    assert (fresh(run).state, run.attempts, run.sent_at) == (State.QUEUED, 0, None)
+
+
+@pytest.mark.parametrize("each_database", ["postgresql"], indirect=True)
+def test_cancelling_a_batch_never_undoes_a_job_that_is_just_finishing(each_database, sent):
+    batch = launch_batch("FindCave", ["teacher"], [1])
+    attempt = claim(batch.jobs.get().pk)
+
+    def cancel_batch():
+        with closing(connection):
+            return cancel(batch.jobs.all())
+
+    def blocked():
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT count(*) FROM pg_locks WHERE NOT granted")
+            return cursor.fetchone()[0]
+
+    with ThreadPoolExecutor(1) as pool, attempt.writing():
+        attempt.finish({})
+        cancelled = pool.submit(cancel_batch)
+        wait_for(blocked)
+    assert (cancelled.result(), Job.objects.get().state) == (0, State.DONE)
 
 
 def test_a_run_is_kept_when_the_broker_is_down(transactional_db, monkeypatch, caplog):
