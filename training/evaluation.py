@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from django.template.defaultfilters import pluralize
+
 from agent.playing import play
 from jobs.attempts import Attempt
 from raters.statistics.binomial import binomial_interval
@@ -24,8 +26,8 @@ def evaluate(attempt: Attempt) -> dict[str, Any]:
     settings, seeds = attempt.settings, parse_seeds(attempt.settings["seeds"])
     names = [name for name in (settings["policy"], settings["against"]) if name]
     outcomes: list[dict[int, Outcome]] = []
+    crashes: list[Crash] = []
     for name in names:
-        crashes: list[Crash] = []
         plays = play(
             settings["task"],
             seeds,
@@ -48,11 +50,15 @@ def evaluate(attempt: Attempt) -> dict[str, Any]:
     if settings["against"]:
         result |= {"against": tally(outcomes[1], len(seeds)), **compare(*outcomes)}
         lines += [_success_line(names[1], result["against"]), _comparison_line(names[0], result)]
+    if lost := [crash for crash in crashes if crash.lost]:
+        lines.append(
+            f"Episodes that kept crashing are in no rate. The last cause: {lost[-1].cause}"
+        )
     return result | {"summary": "\n".join(filter(None, lines))}
 
 
 def tally(outcomes: dict[int, Outcome], seeds: int) -> dict[str, Any]:
-    """Seeds on which the world kept crashing are counted apart, and are in no rate."""
+    """Seeds whose episode kept crashing are counted apart, and are in no rate."""
     played, judged = len(outcomes), [o for o in outcomes.values() if o.score is not None]
     successes = sum(bool(outcome.success) for outcome in judged)
     return {
@@ -82,10 +88,11 @@ def compare(ours: dict[int, Outcome], theirs: dict[int, Outcome]) -> dict[str, A
 
 
 def _success_line(name: str, result: dict[str, Any]) -> str:
-    crashed = f" The world crashed on {result['crashed']} more seeds." if result["crashed"] else ""
+    crashed = f" Crashed: {result['crashed']} more." if result["crashed"] else ""
+    episodes = f"{result['episodes']:,} episode{pluralize(result['episodes'])}"
     if result["success_rate"] is None:
-        return f"{name} played {result['episodes']} episodes, which only people can judge.{crashed}"
-    rate = f"{result['success_rate']:.0%} of {result['episodes']:,} episodes"
+        return f"{name} played {episodes}, which only people can judge.{crashed}"
+    rate = f"{result['success_rate']:.0%} of {episodes}"
     return f"{name} succeeds in {rate} ({_interval(result['success_interval'])}).{crashed}"
 
 

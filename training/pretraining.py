@@ -17,7 +17,7 @@ from training.products import new_policy
 from trajectories.files import scratch_file
 from worlds.seeds import TRAINING_SEEDS
 from worlds.tasks import AGENT_SIZE, TASKS
-from worlds.teachers.find_cave import OPTIONS
+from worlds.teachers.players import teacher_options
 
 _GATHERING = 0.4  # of the progress
 
@@ -26,7 +26,8 @@ def pretrain(attempt: Attempt) -> dict[str, Any]:
     settings, seed = attempt.settings, attempt.run.seed
     flags = [f"--{name} {settings[name]}" for name in ("task", "episodes", "epochs", "preset")]
     command = f"pretrain {' '.join(flags)} --seed {seed}"
-    manifest = Manifest("voxel", (settings["task"],), OPTIONS, PRESETS[settings["preset"]], command)
+    options = teacher_options(TASKS[settings["task"]])
+    manifest = Manifest("voxel", (settings["task"],), options, PRESETS[settings["preset"]], command)
     torch.manual_seed(seed)
     agent = Agent(manifest)
 

@@ -10,11 +10,11 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from agent.manifest import PRESETS
+from jobs.pages import posted, shown_on
 from jobs.queueing import start_run
 from rewardmodel.models import RewardModel
 from training import orders
 from trajectories.models import MAX_NAME, WORLD_CHOICES, Policy
-from worlds.errors import UserError
 from worlds.tasks import TASKS
 
 _PLAYERS = Policy.objects.exclude(kind=Policy.Kind.EXTERNAL)
@@ -67,15 +67,11 @@ def start(
     form_class: type[forms.Form],
     settings_of: Callable[..., dict[str, Any]],
 ) -> HttpResponse:
-    form = form_class(
-        request.POST if request.method == "POST" else None, initial=request.GET.dict()
-    )
+    form = posted(form_class, request)
     if form.is_valid():
         asked = {k: str(v) if isinstance(v, Model) else v for k, v in form.cleaned_data.items()}
-        try:
+        with shown_on(form):
             return redirect(start_run(kind, settings_of(**asked), user=request.user))
-        except UserError as error:
-            form.add_error(None, str(error))
     context = {"form": form, "has_reward": RewardModel.objects.exists()}
     return render(request, f"training/{kind}.html", context)
 

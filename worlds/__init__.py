@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from worlds.errors import UserError
 from worlds.tasks import VIDEO_SIZE, playable_task
 
 if TYPE_CHECKING:
     import numpy as np
 
     from worlds.voxel.env import VoxelEnv
+
+MAX_SIDE = 4_096
 
 
 def make(
@@ -22,7 +25,11 @@ def make(
     from worlds.voxel.env import VoxelEnv
     from worlds.voxel.looks import Look
 
-    return VoxelEnv(playable_task(task, "voxel"), frame_size, Look(texture_pack, interface))
+    if len(frame_size) != 2 or not all(type(n) is int and 0 < n <= MAX_SIDE for n in frame_size):
+        raise UserError(f"A frame's size is (width, height), each from 1 to {MAX_SIDE:,} pixels.")
+    return VoxelEnv(
+        playable_task(task, "voxel"), (frame_size[0], frame_size[1]), Look(texture_pack, interface)
+    )
 
 
 def replay(

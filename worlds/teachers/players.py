@@ -7,6 +7,8 @@ import numpy as np
 
 from worlds.actions import BIT, Action
 from worlds.playthrough import OptionSpan, Playthrough
+from worlds.tasks import TaskSpec
+from worlds.teachers import animal_pen, find_cave, house, obtaining, waterfall
 from worlds.teachers.animal_pen import AnimalPenTeacher
 from worlds.teachers.find_cave import FindCaveTeacher, Style
 from worlds.teachers.house import HouseTeacher
@@ -20,6 +22,12 @@ _BUILDERS: dict[str, type[Pilot]] = {
     "MakeWaterfall": WaterfallTeacher,
     "CreateVillageAnimalPen": AnimalPenTeacher,
     "BuildVillageHouse": HouseTeacher,
+}
+_OPTIONS = {
+    "FindCave": find_cave.OPTIONS,
+    "MakeWaterfall": waterfall.OPTIONS,
+    "CreateVillageAnimalPen": animal_pen.OPTIONS,
+    "BuildVillageHouse": house.OPTIONS,
 }
 
 
@@ -46,6 +54,11 @@ class RandomPlayer:
             keys = _RANDOM_KEYS[rng.random(len(_RANDOM_KEYS)) < 0.3].sum()
             self._action = Action(int(keys), *rng.normal(0, (1.5, 4)).tolist())
         return self._action
+
+
+def teacher_options(task: TaskSpec) -> tuple[str, ...]:
+    """The names that the task's teacher gives to what it is doing."""
+    return obtaining.OPTIONS if task.rewarded else _OPTIONS[task.name]
 
 
 def script_for(name: str, game: Game, *, best: bool = False) -> Script:
