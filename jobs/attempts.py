@@ -53,7 +53,7 @@ class Attempt:
         now = time.monotonic()
         if now - self._reported_at >= PROGRESS_INTERVAL:
             self._reported_at = now
-            self._update(progress=min(max(share, 0.0), 1.0), note=note[:200])
+            self._touch(progress=min(max(share, 0.0), 1.0), note=note[:200])
 
     def log(self, step: int, **values: float) -> None:
         """Add a point to each of the run's named curves."""
@@ -88,13 +88,19 @@ class Attempt:
         if not held.update(heartbeat_at=Now(), **fields):
             raise Superseded(self.token)
 
+    def _touch(self, **fields: Any) -> None:
+        """An update that may be missed: an hour's work must not end with a database restart."""
+        try:
+            self._update(**fields)
+        except DATABASE_ERRORS:
+            if connection.in_atomic_block:
+                raise
+            connection.close()
+
     def _beat(self, stop: threading.Event) -> None:
         with suppress(Superseded):
             while not stop.wait(settings.JOB_LEASE_SECONDS / BEATS_PER_LEASE):
-                try:
-                    self._update()
-                except DATABASE_ERRORS:
-                    connection.close()
+                self._touch()
         connection.close()
 
     def perform(self) -> None:

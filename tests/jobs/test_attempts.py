@@ -115,6 +115,20 @@ def test_losing_the_database_costs_no_attempt(each_database, queued):
     assert (fresh(run).state, run.attempts) == (State.QUEUED, 0)
 
 
+@pytest.mark.parametrize("each_database", ["postgresql"], indirect=True)
+def test_work_that_only_reports_progress_outlives_its_connection(each_database, queued):
+    def work(attempt):
+        with closing(connection.copy()) as other:
+            lost = connection.connection.get_backend_pid()
+            other.cursor().execute("SELECT pg_terminate_backend(%s, 60000)", [lost])
+        attempt.progress(0.5)
+        return {}
+
+    run = queued(work)
+    execute(run.pk)
+    assert fresh(run).state == State.DONE
+
+
 def test_cancelling_a_run_cancels_the_run_inside_it(db, queued):
     def work(attempt):
         if attempt.settings:
