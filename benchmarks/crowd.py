@@ -5,6 +5,7 @@ Import this module's functions freely, but call them inside `scratch_arena`.
 
 import http.client
 import json
+import os
 import random
 import socket
 import subprocess
@@ -78,11 +79,13 @@ def serving(command: Sequence[str], port: int, **options: Any) -> Iterator[psuti
 
 
 @contextmanager
-def web_server() -> Iterator[tuple[int, psutil.Process]]:
+def web_server(**variables: str) -> Iterator[tuple[int, psutil.Process]]:
     """The product's own web server, as `serve` starts it: its port and its process."""
     port = free_port()
     command = [sys.executable, "-m", "gunicorn", "--config", "python:arena.webserver"]
-    with serving([*command, "--bind", f"127.0.0.1:{port}"], port) as process:
+    with serving(
+        [*command, "--bind", f"127.0.0.1:{port}"], port, env=os.environ | variables
+    ) as process:
         yield port, process
 
 
@@ -119,6 +122,7 @@ class ScriptedRater:
         self._port, self._path = port, f"/rate/{study.key}/turn/"
         self._headers = {"Cookie": f"sessionid={session}; csrftoken={CSRF}", "X-CSRFToken": CSRF}
         self._rng = random.Random(session)
+        self.sent = 0
         self.acknowledged: list[str] = []
         self._exchange([])
 
@@ -132,6 +136,7 @@ class ScriptedRater:
         return sum(len(call(self._port, url, self._headers)) for url in urls)
 
     def _exchange(self, answers: list[dict[str, Any]]) -> None:
+        self.sent += len(answers)
         turn = json.loads(call(self._port, self._path, self._headers, {"answers": answers}))
         self.acknowledged += [one["token"] for one in turn["receipts"] if one["status"] == "stored"]
         self._pairs = turn["pairs"]

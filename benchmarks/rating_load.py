@@ -1,7 +1,8 @@
 """200 raters send 40 judgments a second between them: with none stored, a million, and video.
 
 The loop is open: answers fall due at random moments whatever the server is doing, and each is
-timed from when it fell due. `--database` runs only one of the two databases.
+timed from when it fell due. The empty and the full database are loaded in turns, so that whatever
+else the machine is doing weighs on both alike.
 """
 
 import argparse
@@ -10,9 +11,10 @@ import statistics
 import subprocess
 import sys
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
@@ -20,7 +22,7 @@ import psutil
 
 from benchmarks import crowd
 from benchmarks.measuring import report, scratch_arena
-from benchmarks.servers import postgres_server
+from benchmarks.servers import Postgres, postgres_server
 
 if TYPE_CHECKING:
     from raters.models import Study
@@ -29,42 +31,68 @@ RATERS = 200
 RATE = 40  # judgments a second
 OPINIONS = 10
 POLICIES = 16
-NOISE = 1.1  # two runs of the same load differ by up to a tenth
+ROUNDS = 3
+NOISE = 1.1  # "no slower" allows a tenth for chance
 
 
-@dataclass(frozen=True)
-class Load:
-    median: float  # ms
-    p95: float  # ms
-    cpu: float  # ms a judgment, of the web server and the database
-    megabytes: float  # of video a second
+@dataclass
+class Site:
+    """A web server on one database, its raters, and what they have measured."""
+
+    alias: str  # of the database, in this process
+    raters: list[crowd.ScriptedRater]
+    servers: list[psutil.Process]  # whose CPU counts
+    waits: list[float] = field(default_factory=list)  # ms
+    cpu_seconds: float = 0.0
+    video_bytes: int = 0
+
+    @property
+    def p95(self) -> float:
+        return statistics.quantiles(self.waits, n=20)[-1]
+
+    def load(self, seconds: int, seed: int, video: bool = False) -> None:
+        rng = random.Random(seed)
+        dues = list(accumulate(rng.expovariate(RATE) for _ in range(RATE * seconds)))
+        self.cpu_seconds -= sum(map(crowd.family_cpu_seconds, self.servers))
+        start = time.perf_counter() + 0.5
+
+        def work(number: int) -> int:
+            fetched = 0
+            for due in dues[number::RATERS]:
+                time.sleep(max(start + due - time.perf_counter(), 0))
+                self.raters[number].answer()
+                self.waits.append(1000 * (time.perf_counter() - start - due))
+                fetched += self.raters[number].preload() if video else 0
+            return fetched
+
+        with ThreadPoolExecutor(RATERS) as pool:
+            self.video_bytes += sum(pool.map(work, range(RATERS)))
+        self.cpu_seconds += sum(map(crowd.family_cpu_seconds, self.servers))
+
+    def lost_or_doubled(self) -> int:
+        from raters.models import Judgment
+
+        answers = Judgment.objects.using(self.alias).exclude(assignment__token__startswith="filled")
+        kept = Counter(answers.values_list("assignment__token", flat=True))
+        kept.subtract(token for rater in self.raters for token in rater.acknowledged)
+        unacknowledged = sum(rater.sent - len(rater.acknowledged) for rater in self.raters)
+        return unacknowledged + sum(map(abs, kept.values()))
 
 
-def run_load(
-    raters: list[crowd.ScriptedRater], servers: list[psutil.Process], seconds: int, video: bool
-) -> Load:
-    rng = random.Random(0)
-    dues = list(accumulate(rng.expovariate(RATE) for _ in range(RATE * seconds)))
-    cpu, start = sum(map(crowd.family_cpu_seconds, servers)), time.perf_counter() + 1
+def copy_database(postgres: Postgres | None) -> str:
+    """Copy it as it stands, under the alias "empty", and return the copy's URL."""
+    from django.db import connection, connections
 
-    def work(number: int) -> list[tuple[float, int]]:
-        results = []
-        for due in dues[number :: len(raters)]:
-            time.sleep(max(start + due - time.perf_counter(), 0))
-            raters[number].answer()
-            waited = 1000 * (time.perf_counter() - start - due)
-            results.append((waited, raters[number].preload() if video else 0))
-        return results
-
-    with ThreadPoolExecutor(len(raters)) as pool:
-        results = [result for own in pool.map(work, range(len(raters))) for result in own]
-    waits = [waited for waited, _ in results]
-    return Load(
-        median=statistics.median(waits),
-        p95=statistics.quantiles(waits, n=20)[-1],
-        cpu=1000 * (sum(map(crowd.family_cpu_seconds, servers)) - cpu) / len(waits),
-        megabytes=sum(size for _, size in results) / 1e6 / (time.perf_counter() - start),
-    )
+    name = connection.settings_dict["NAME"]
+    copy = f"{name}_empty"
+    if postgres:
+        connection.close()
+        url = postgres.create(template=name, name=copy)
+    else:
+        connection.cursor().execute("VACUUM INTO %s", [copy])
+        url = f"sqlite:///{copy}"
+    connections.settings["empty"] = connection.settings_dict | {"NAME": copy}
+    return url
 
 
 def fill(study: "Study", judgments: int) -> None:
@@ -74,8 +102,7 @@ def fill(study: "Study", judgments: int) -> None:
     from raters.serving.ledger import Tally, locked
 
     groups = RATERS // OPINIONS
-    pairs = f"""SELECT id FROM raters_pair WHERE taken = 0 AND turn < 1
-        ORDER BY turn LIMIT {judgments // OPINIONS}"""
+    pairs = f"SELECT id FROM raters_pair ORDER BY turn LIMIT {judgments // OPINIONS}"
     with transaction.atomic(), connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             cursor.execute("SET LOCAL session_replication_role = replica")  # skip foreign keys
@@ -123,44 +150,45 @@ def measure(database: str, seconds: int, stored: int) -> bool:
         pairs = 1.2 * stored / OPINIONS + RATERS * 10
         seeds = round(pairs / (POLICIES * (POLICIES - 1) / 2))
         study = crowd.make_study(POLICIES, seeds, OPINIONS)
-        port, web = stack.enter_context(crowd.web_server())
-        servers = [web]
-        if postgres:
-            backend = psutil.Process(connection.connection.get_backend_pid())
-            servers += backend.parents()[:1]
         sessions = [crowd.sign_in(study, f"rater-{number}") for number in range(RATERS)]
-        raters = [crowd.ScriptedRater(port, study, session) for session in sessions]
         settle()
-        empty = run_load(raters, servers, seconds, video=False)
+        empty_url = copy_database(postgres)
         fill(study, stored)
-        full = run_load(raters, servers, seconds, video=False)
-        video = run_load(raters, servers, seconds // 3, video=True)
-        answers = study.judgments.exclude(assignment__token__startswith="filled-")
-        kept = sorted(answers.values_list("assignment__token", flat=True))
-        sent = RATE * (2 * seconds + seconds // 3)
-        acknowledged = sorted(token for rater in raters for token in rater.acknowledged)
-        assert kept == acknowledged and study.judgments.count() == stored + len(kept)
+        assert study.judgments.count() == stored
+
+        def open_site(alias: str, **variables: str) -> Site:
+            port, web = stack.enter_context(crowd.web_server(**variables))
+            servers = [web]
+            if postgres:
+                servers += psutil.Process(connection.connection.get_backend_pid()).parents()[:1]
+            return Site(alias, [crowd.ScriptedRater(port, study, one) for one in sessions], servers)
+
+        empty, full = open_site("empty", DATABASE_URL=empty_url), open_site("default")
+        for turn in range(ROUNDS):
+            for site in (empty, full):
+                site.load(seconds, turn)
+        video = Site(full.alias, full.raters, full.servers)
+        video.load(seconds, ROUNDS, video=True)
+        lost = empty.lost_or_doubled() + full.lost_or_doubled()
 
     bar, same = (100, NOISE) if postgres else (None, None)
-    met = []
-    for name, load in (("none stored", empty), (f"{stored:,} stored", full)):
-        report(f"{database}, {name}: median ms", load.median)
-        report(f"{database}, {name}: ms of server and database CPU", load.cpu)
-        met.append(report(f"{database}, {name}: p95 ms", load.p95, at_most=bar))
-    met.append(
-        report(f"{database}: median, full over empty", full.median / empty.median, at_most=same)
-    )
+    met = [report(f"{database}: answers lost or doubled", lost, at_most=0)]
+    for name, site in (("none stored", empty), (f"{stored:,} stored", full)):
+        cpu = 1000 * site.cpu_seconds / len(site.waits)
+        report(f"{database}, {name}: ms of server and database CPU", cpu)
+        report(f"{database}, {name}: median ms", statistics.median(site.waits))
+        met.append(report(f"{database}, {name}: p95 ms", site.p95, at_most=bar))
+    slowing = statistics.median(full.waits) / statistics.median(empty.waits)
+    met.append(report(f"{database}: median, full over empty", slowing, at_most=same))
     report(f"{database}, with video: p95 ms", video.p95)
-    report(f"{database}, with video: MB a second", video.megabytes)
-    lost = abs(sent - len(kept))
-    met.append(report(f"{database}: of {sent:,} answers, lost or doubled", lost, at_most=0))
+    report(f"{database}, with video: MB a judgment", video.video_bytes / len(video.waits) / 1e6)
     return all(met)
 
 
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--database", choices=("postgresql", "sqlite"))
-    parser.add_argument("--seconds", type=int, default=30, help="Of each load.")
+    parser.add_argument("--seconds", type=int, default=10, help="Of each round.")
     parser.add_argument("--stored", type=int, default=1_000_000)
     options = parser.parse_args()
     if options.database:

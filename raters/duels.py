@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import Max
 
-from raters.models import Study, Verdict, counted_judgments
+from raters.models import DECIDED, Study, Verdict, counted_judgments
 from raters.statistics import stopping
 from worlds.errors import UserError
 
@@ -51,15 +51,15 @@ def stop_if_decided(study: Study) -> None:
 
 
 def _test(study: Study) -> stopping.Verdict:
-    judgments = counted_judgments(study)
+    # A reward model may have asked about other policies, or about one against itself.
+    ids = sorted(study.policies.values_list("pk", flat=True))
+    judgments = counted_judgments(study).filter(policy_a=ids[0], policy_b=ids[1])
     if study.decided_at is not None:
         judgments = judgments.filter(pk__lte=study.decided_at)
-    answers = []
-    for verdict, policy_b, seed, episode, rater in judgments.values_list(
-        "verdict", "policy_b", "seed", "pair__episode_b", "rater"
-    ):
-        won = Verdict.B if policy_b == study.challenger_id else Verdict.A
-        outcome = float(verdict == won) if verdict in (Verdict.A, Verdict.B) else 0.5
+    won, answers = Verdict.B if ids[1] == study.challenger_id else Verdict.A, []
+    rows = judgments.values_list("verdict", "seed", "pair__episode_b", "rater")
+    for verdict, seed, episode, rater in rows:
+        outcome = float(verdict == won) if verdict in DECIDED else 0.5
         # With no seed, answers about one episode are no more independent than those on one seed.
         answers.append((outcome, ("episode", episode) if seed is None else seed, rater))
     return stopping.sequential_test(answers)

@@ -58,7 +58,8 @@ def pair_new_episodes(study: Study, limit: int | None = None) -> bool:
         plays = [play for play in _distinct(known) if seeds is None or play.seed in seeds]
         rng = Random(len(plays))
         windows = WINDOWS if study.clip_seconds else 1
-        if limit is None and len(plays) * (len(policies) - 1) // 2 * windows > MAX_PAIRS:
+        arrivals = sum(play.id in new for play in plays)
+        if arrivals * (len(policies) - 1) // 2 * windows > MAX_PAIRS:
             raise UserError(
                 f"That could make over {MAX_PAIRS:,} pairs. Name fewer seeds or policies."
             )

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from raters.duels import duel_result
-from raters.models import Rater, Study, counted_judgments
+from raters.models import Clip, Rater, Study, counted_judgments
+from raters.pairing import request_pairs
 from raters.simulation import prefer, simulate_raters
 from raters.studies import create_study
 from tests.fixtures.studies import Sitter, add_episodes, make_study
@@ -119,6 +120,14 @@ def test_a_duel_that_spends_its_budget_says_undecided_with_an_interval():
     assert (result.winner, result.finished) == (None, True)
     assert result.sentence.startswith("Undecided") and "interval" in result.sentence
     assert result.low < 0.5 < result.high
+
+
+def test_a_duel_counts_only_pairs_of_its_two_policies():
+    study = make_study(challenger="strong")
+    first, second = (Clip(episode.pk, 0, 10) for episode in add_episodes("strong", [8, 9]))
+    request_pairs(study, [(first, second, 1.0)])
+    Sitter(study).answer_all("b")
+    assert (study.judgments.count(), duel_result(study).decided) == (5, 4)
 
 
 def test_answers_still_on_their_way_do_not_take_a_decision_back():
