@@ -25,21 +25,18 @@ _SEARCHED = 24  # blocks around each pouring
 _CHECK_EVERY = 10
 
 
-def tallest_fall(grid: Grid, poured: list[Position]) -> np.ndarray:
-    """The middles [blocks, 3] of the longest unbroken column of falling water near a pouring."""
-    tallest = np.zeros((0, 3))
+def falls_near(grid: Grid, poured: list[Position]) -> list[np.ndarray]:
+    """Each high enough column of falling water, the tallest first, as its middles [blocks, 3]."""
+    falls = []
     for x, _, z in poured:
         across, along = (np.arange(at - _SEARCHED, at + _SEARCHED + 1) % SIZE for at in (x, z))
-        falling = (
-            grid.blocks.reshape(SIZE, SIZE, HEIGHT)[np.ix_(across, along)] == Block.FALLING_WATER
-        )
-        edges = np.flatnonzero(np.diff(falling.ravel())) + 1  # no column starts or ends with water
-        lengths = edges[1::2] - edges[::2]
-        if lengths.max(initial=0) > len(tallest):
-            row, column, foot = np.unravel_index(edges[2 * lengths.argmax()], falling.shape)
-            spots = [(across[row], foot + rise, along[column]) for rise in range(lengths.max())]
-            tallest = np.array(spots) + 0.5
-    return tallest
+        near = grid.blocks.reshape(SIZE, SIZE, HEIGHT)[np.ix_(across, along)]
+        # No column starts or ends with water, so the edges pair up.
+        edges = np.flatnonzero(np.diff(near.ravel() == Block.FALLING_WATER)) + 1
+        for start, stop in edges.reshape(-1, 2)[edges[1::2] - edges[::2] >= LEAST_DROP]:
+            rows, columns, levels = np.unravel_index(np.arange(start, stop), near.shape)
+            falls.append(np.stack([across[rows], levels, along[columns]], axis=1) + 0.5)
+    return sorted(falls, key=len, reverse=True)
 
 
 def offsets_from(eye: Point, points: np.ndarray) -> np.ndarray:
@@ -54,7 +51,7 @@ def in_sight(grid: Grid, eye: Point, offsets: np.ndarray) -> np.ndarray:
     )
 
 
-def _share_in_view(grid: Grid, body: Body, fall: np.ndarray) -> float:
+def share_in_view(grid: Grid, body: Body, fall: np.ndarray) -> float:
     offsets = offsets_from(body.eye, fall)
     x, y, z = offsets.T
     across = (np.degrees(np.arctan2(-x, z)) - body.yaw + 180) % 360 - 180
@@ -79,25 +76,24 @@ class WaterfallJudge(Judge):
             poured = dict.fromkeys([*self._poured, deed.position])
             self._poured = [at for at in poured if landscape.block_at(at) == Block.WATER]
         moving = step % _CHECK_EVERY == 0 and not landscape.water.settled
-        if moving and self._made_at is None and len(self._fall()) >= LEAST_DROP:
+        if moving and self._made_at is None and falls_near(self.world.grid, self._poured):
             self._made_at = step
             self.scores[step] += MADE_SCORE
 
     def verdict(self, ending: Ending, steps: int) -> Verdict:
-        world, fall = self.world, self._fall()
-        made = len(fall) >= LEAST_DROP
-        in_view = _share_in_view(world.grid, world.body, fall) if made else 0.0
+        world, falls = self.world, falls_near(self.world.grid, self._poured)
+        views = [(len(fall), share_in_view(world.grid, world.body, fall)) for fall in falls]
+        # A stream may fall several times. The one that counts is the tallest that is in view.
+        drop, in_view = max(
+            views, key=lambda view: (view[1] >= LEAST_IN_VIEW, view), default=(0, 0.0)
+        )
+        made = bool(falls)
         facing = in_view >= LEAST_IN_VIEW and not WET[world.eye_block]
         success = facing and ending == Ending.FINISHED
         last = MADE_SCORE * (made - (self._made_at is not None))
-        last += made * HEIGHT_SCORE * min(len(fall) / GRAND_DROP, 1)
+        last += HEIGHT_SCORE * min(drop / GRAND_DROP, 1)
         last += success * (
             FACING_SCORE + PICTURE_SCORE * in_view + SPEED_SCORE * self.time_left(steps)
         )
         rubric = {"made_waterfall": made, "facing_waterfall": facing}
-        return self.conclude(
-            steps, success, rubric, {"drop": len(fall), "share_in_view": in_view}, last
-        )
-
-    def _fall(self) -> np.ndarray:
-        return tallest_fall(self.world.grid, self._poured)
+        return self.conclude(steps, success, rubric, {"drop": drop, "share_in_view": in_view}, last)

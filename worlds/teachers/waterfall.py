@@ -5,11 +5,11 @@ from collections.abc import Generator, Iterator
 
 import numpy as np
 
-from worlds.actions import Action
-from worlds.judges.waterfall import LEAST_DROP, in_sight, offsets_from, tallest_fall
+from worlds.actions import Action, Key
+from worlds.judges.waterfall import falls_near, in_sight, offsets_from, share_in_view
 from worlds.teachers.menus import hold
 from worlds.teachers.pilot import Move, Pilot
-from worlds.voxel.blocks import SOLID, WET, Block
+from worlds.voxel.blocks import SOLID, WET
 from worlds.voxel.body import EYE
 from worlds.voxel.grid import SIZE, Position, on_map
 from worlds.voxel.routes import standable
@@ -34,15 +34,17 @@ class WaterfallTeacher(Pilot):
         else:
             return
         fall = yield from self._watch_it_fall()
-        if len(fall) >= LEAST_DROP and self.usually(0.9):
-            yield from self._step_back(fall)
-        if len(fall) and self.usually(0.92):
-            self.option = "frame"
-            x, y, z = (
-                offsets_from(self.world.body.eye, fall).mean(axis=0) + self.world.body.eye
-            ).tolist()
-            yield from self.face((x, y, z))
-            yield from self.wait(30)
+        careful = self.usually(0.9)
+        for _ in range(3 * bool(len(fall))):
+            if careful:
+                yield from self._step_back(fall)
+            if self.usually(0.92):
+                self.option, eye = "frame", self.world.body.eye
+                x, y, z = (offsets_from(eye, fall).mean(axis=0) + eye).tolist()
+                yield from self.face((x, y, z))
+                yield from self.wait(30)
+            if not self.best or share_in_view(self.world.grid, self.world.body, fall) > 0.5:
+                return
 
     def _sites(self, drop: int, from_top: bool) -> dict[Position, Position]:
         """Where to stand, and the cell to pour into from there."""
@@ -69,15 +71,19 @@ class WaterfallTeacher(Pilot):
         self.option, self._spout = "pour", self.nearby(spout)
         yield from self.settle(self.world.body.feet)
         yield from hold(self, "water_bucket")
-        yield from self.place(self._spout, patience=10)
-        return self.block(self._spout) == Block.WATER
+        yield from self.wait(3)
+        if (yield from self.aim_into(self._spout)):
+            yield Action(int(Key.USE))
+        if deed := self.world.hands.deed:
+            self._spout = deed.position
+        return deed is not None
 
     def _watch_it_fall(self) -> Generator[Action, None, np.ndarray]:
         fall, longest = np.zeros((0, 3)), 0
         for waited in range(40):
             yield from self.wait(6)
-            fall = tallest_fall(self.world.grid, [on_map(self._spout)])
-            if waited > 2 and len(fall) == longest >= LEAST_DROP:
+            fall = next(iter(falls_near(self.world.grid, [on_map(self._spout)])), fall)
+            if waited > 2 and len(fall) == longest > 0:
                 break
             longest = len(fall)
         return fall

@@ -87,8 +87,17 @@ def waypoint(
     x, y, z = math.floor(feet[0]), math.floor(feet[1] + 0.5), math.floor(feet[2])
     while y > feet[1] - MAX_DROP - 1 and not standable(blocks, x, y, z):
         y -= 1
-    cost = costs[cell(x, y, z)]
+    cost, above = costs[cell(x, y, z)], math.floor(feet[1] - 0.3)
+    if cost == UNREACHED:  # perhaps the heels are on the lip of a cliff
+        for heading in range(len(_HEADINGS)):
+            back = (x + _HEADINGS[heading, 0], math.floor(feet[1]), z + _HEADINGS[heading, 1])
+            if costs[cell(*back)] != UNREACHED:
+                return costs[cell(*back)], back[0] + 0.5, float(back[1]), back[2] + 0.5
     for _ in range(strides):
+        # Past a drop the way may double back underneath, and that is no place to head for.
+        if y < above - 1:
+            break
+        above = y
         here = costs[cell(x, y, z)]
         best, steepest = (x, y, z), 0.0
         for heading in range(len(_HEADINGS)):
