@@ -130,10 +130,10 @@ class ScriptedRater:
         choice = self._rng.choice(("left", "right", "tie"))
         self._exchange([{"token": self._pairs[0]["token"], "choice": choice, "watched": 10}])
 
-    def preload(self) -> int:
-        """Fetch both whole videos of the newest pair, and say how many bytes they were."""
+    def preload(self, span: str) -> int:
+        """Fetch this Range of the newest pair's two videos, and say how many bytes that was."""
         urls = [self._pairs[-1][side]["url"] for side in ("left", "right")]
-        return sum(len(call(self._port, url, self._headers)) for url in urls)
+        return sum(len(call(self._port, url, self._headers | {"Range": span})) for url in urls)
 
     def _exchange(self, answers: list[dict[str, Any]]) -> None:
         self.sent += len(answers)

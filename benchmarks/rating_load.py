@@ -32,6 +32,8 @@ RATE = 40  # judgments a second
 OPINIONS = 10
 POLICIES = 16
 ROUNDS = 3
+# These raters answer every five seconds, and a megabyte is about that much footage.
+VIDEO = {"the start of each video": "bytes=0-999999", "each whole video": "bytes=0-"}
 NOISE = 1.1  # "no slower" allows a tenth for chance
 
 
@@ -50,7 +52,7 @@ class Site:
     def p95(self) -> float:
         return statistics.quantiles(self.waits, n=20)[-1]
 
-    def load(self, seconds: int, seed: int, video: bool = False) -> None:
+    def load(self, seconds: int, seed: int, video: str = "") -> None:
         rng = random.Random(seed)
         dues = list(accumulate(rng.expovariate(RATE) for _ in range(RATE * seconds)))
         self.cpu_seconds -= sum(map(crowd.family_cpu_seconds, self.servers))
@@ -62,7 +64,7 @@ class Site:
                 time.sleep(max(start + due - time.perf_counter(), 0))
                 self.raters[number].answer()
                 self.waits.append(1000 * (time.perf_counter() - start - due))
-                fetched += self.raters[number].preload() if video else 0
+                fetched += self.raters[number].preload(video) if video else 0
             return fetched
 
         with ThreadPoolExecutor(RATERS) as pool:
@@ -167,8 +169,9 @@ def measure(database: str, seconds: int, stored: int) -> bool:
         for turn in range(ROUNDS):
             for site in (empty, full):
                 site.load(seconds, turn)
-        video = Site(full.alias, full.raters, full.servers)
-        video.load(seconds, ROUNDS, video=True)
+        with_video = {name: Site(full.alias, full.raters, full.servers) for name in VIDEO}
+        for name, site in with_video.items():
+            site.load(seconds, ROUNDS, VIDEO[name])
         lost = empty.lost_or_doubled() + full.lost_or_doubled()
 
     bar, same = (100, NOISE) if postgres else (None, None)
@@ -180,8 +183,9 @@ def measure(database: str, seconds: int, stored: int) -> bool:
         met.append(report(f"{database}, {name}: p95 ms", site.p95, at_most=bar))
     slowing = statistics.median(full.waits) / statistics.median(empty.waits)
     met.append(report(f"{database}: median, full over empty", slowing, at_most=same))
-    report(f"{database}, with video: p95 ms", video.p95)
-    report(f"{database}, with video: MB a judgment", video.video_bytes / len(video.waits) / 1e6)
+    for name, site in with_video.items():
+        report(f"{database}, with {name}: p95 ms", site.p95)
+        report(f"{database}, with {name}: MB a judgment", site.video_bytes / len(site.waits) / 1e6)
     return all(met)
 
 

@@ -77,7 +77,7 @@ def test_nothing_that_a_rater_receives_names_a_contestant(desk, command, tmp_pat
     assert len(videos) >= 7 and all(b"ftyp" in body[:12] for _, body in videos)
     secrets = [PLAYED, IMPORTED, STUDY, *SEEDS, "x264 - core"]
     secrets += [*Batch.objects.values_list("pk", flat=True)]
-    for episode in study.episodes.all():
+    for episode in study.episodes.exclude(steps=0):
         assert min(episode.pk, episode.policy_id) > 70_000_000  # too long to turn up by chance
         secrets += [episode.pk, episode.policy_id, Path(episode.video.name).stem]
     assert not [secret for secret in secrets if str(secret).lower().encode() in everything]

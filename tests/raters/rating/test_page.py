@@ -112,10 +112,9 @@ def test_when_one_video_stalls_the_other_waits_for_it(desk):
     desk.page.route("**/video/**", first_fifth_only)
     page = desk.open(seeds=1).page
     desk.ready()
-    stalled = "document.querySelector('.buffering') && Number(scrubber.value) > 5"
-    desk.until(lambda: page.evaluate(stalled))
-    times = "[...document.querySelectorAll('.picture video')].map((v) => [v.paused, v.currentTime])"
-    (left_paused, left), (right_paused, right) = page.evaluate(times)
+    when_stalled = """document.querySelector(".buffering") && Number(scrubber.value) > 10 &&
+      [...document.querySelectorAll(".picture video")].map((v) => [v.paused, v.currentTime])"""
+    (left_paused, left), (right_paused, right) = desk.until(lambda: page.evaluate(when_stalled))
     assert left_paused and right_paused and abs(left - right) <= 1 / 20 and left < 2
     flowing.append(True)
     for route in held:
