@@ -14,7 +14,7 @@ from agent.acting import Decision
 from agent.choices import log_chance
 from agent.hierarchy import Agent
 from agent.manifest import Manifest
-from agent.memory import CONTEXT, NO_OPTION, TICK
+from agent.memory import CONTEXT, NO_OPTION, OUTCOME, TICK
 from agent.planner import Situations
 from agent.tables import SEATS, AgentPlay, Table, advance_all
 from rewardmodel.ensemble import Ensemble, Scores, per_step
@@ -35,7 +35,7 @@ class TuningSettings:
     batch: int = 128  # decisions
     learning_rate: float = 4e-4
     clip: float = 0.2
-    credit_steps: float = 150.0  # after this long, a later surprise counts 1/e for a decision
+    credit_steps: float = 300.0  # after this long, a later surprise counts 1/e for a decision
     entropy_weight: float = 0.005
     kl_weight: float = 0.03  # pull towards the parent planner, per decision
     pessimism: float = 1.0  # ensemble deviations taken off the reward
@@ -109,12 +109,13 @@ class Critic(nn.Module):
     def __init__(self, manifest: Manifest) -> None:
         super().__init__()
         self.state = nn.Sequential(nn.Dropout(0.2), nn.Linear(manifest.sizes.features, 64))
-        self.context = nn.Linear(CONTEXT + 1, 64)
+        self.context = nn.Linear(CONTEXT + 1 + OUTCOME, 64)
         self.option = nn.Embedding(len(manifest.options) - NO_OPTION, 64)
         self.rate = nn.Sequential(nn.GELU(), nn.Linear(64, 1))
 
     def forward(self, at: Situations) -> Tensor:
-        hidden = self.state(at.features) + self.context(at.context)
+        context = torch.cat([at.context, at.outcomes[:, 0]], dim=1)
+        hidden = self.state(at.features) + self.context(context)
         rate: Tensor = self.rate(hidden + self.option(at.options[:, 0] - NO_OPTION))[:, 0]
         return rate * (1 - at.context[:, -1])
 
