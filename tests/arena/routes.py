@@ -44,6 +44,7 @@ GET    /studies/{study}/payments.csv                        200
 GET    /studies/{study}/quality/                            200
 GET    /studies/{study}/pairs/                              200
 POST   /studies/{study}/gold/                               400
+POST   /studies/{study}/teaching/                           302
 POST   /studies/{study}/preview/turn/                       400
 GET    /studies/{study}/preview/rate/                       200
 GET    /studies/pairs/{pair}/                               200
@@ -94,6 +95,7 @@ GET    /api/studies/                                        200
 GET    /api/studies/{study}/                                200
 GET    /api/studies/{study}/estimate/                       200
 POST   /api/studies/{study}/gold/                           200
+POST   /api/studies/{study}/teaching/                       200
 GET    /api/studies/{study}/payments/                       200
 GET    /api/studies/{study}/quality/                        200
 GET    /api/studies/{study}/result/                         400
