@@ -30,7 +30,8 @@ class Clip {
 
   // The middle of a frame, so that rounding cannot land on its neighbour.
   async cue(frame, current) {
-    await this.#until(() => this.video.readyState > 0);
+    // One seek at a time: sent back to where it was in the middle of one, Chromium can hang.
+    await this.#until(() => this.video.readyState > 0 && !this.video.seeking);
     if (!current()) return;
     const wanted = Math.min(frame, this.last) + 0.5;
     if (Math.abs(this.position - wanted) > 0.01) this.video.currentTime = (this.start + wanted) / FPS;

@@ -22,8 +22,10 @@ FRAMES = """() => {
 PLAYING = "[...document.querySelectorAll('.picture video')].every((video) => !video.paused)"
 
 
-def frames(desk):
-    return [int(frame) for frame in desk.until(lambda: desk.page.evaluate(FRAMES))]
+def assert_rests_on(desk, *frames):
+    """Paused, with each video on its frame, as soon as the seeks under way have ended."""
+    resting = f"!toggle.matches('.playing') && ({FRAMES})()?.map(Math.floor)"
+    desk.until(lambda: desk.page.evaluate(resting) == list(frames))
 
 
 def press(desk, *keys):
@@ -73,11 +75,11 @@ def test_the_players_stay_within_a_frame_after_a_seek_and_a_speed_change(desk):
     press(desk, ",")
     page.locator("#scrubber").fill("30")
     page.evaluate("document.activeElement.blur()")
-    assert frames(desk) == [30, 30]
+    assert_rests_on(desk, 30, 30)
     press(desk, ".", ".", ",")
-    assert frames(desk) == [31, 31]
+    assert_rests_on(desk, 31, 31)
     press(desk, "l")
-    assert frames(desk) == [FILM_FRAMES[0] - 1, 91]  # the shorter holds its last frame
+    assert_rests_on(desk, FILM_FRAMES[0] - 1, 91)  # the shorter holds its last frame
     expect(page.get_by_text("Ended at 0:04")).to_be_visible()
 
     press(desk, "s", "r")
@@ -87,7 +89,7 @@ def test_the_players_stay_within_a_frame_after_a_seek_and_a_speed_change(desk):
 
     press(desk, "f", "f", "f", "f", "e", "1")  # one more than there are speeds
     expect(page.locator("#speed")).to_have_text("8×")  # noqa: RUF001
-    desk.until(lambda: frames(desk) == [length - 1 for length in FILM_FRAMES])
+    assert_rests_on(desk, *(length - 1 for length in FILM_FRAMES))
     left, right = (picture.bounding_box()["width"] for picture in page.locator(".picture").all())
     assert left > 2 * right
 
@@ -125,9 +127,9 @@ def test_when_one_video_stalls_the_other_waits_for_it(desk):
 def test_a_clip_plays_only_its_own_span(desk):
     desk.open(seeds=1, clip_seconds=1).ready()
     pair = Assignment.objects.order_by("pk").first().pair
-    desk.until(lambda: frames(desk) == [pair.stop_a - 1, pair.stop_b - 1])
+    assert_rests_on(desk, pair.stop_a - 1, pair.stop_b - 1)
     press(desk, "j")
-    assert frames(desk) == [pair.start_a, pair.start_b]
+    assert_rests_on(desk, pair.start_a, pair.start_b)
 
 
 def test_an_answer_survives_going_offline_a_reload_and_an_expired_login(desk):
