@@ -10,11 +10,12 @@ from django.views.decorators.http import require_POST
 from raters.enrolling import studies_for_people
 from raters.models import Enrolment, Pair
 from raters.rating.showing import pair_json, receipt_json, study_context
-from raters.rating.work import episode_video
 from raters.serving.answers import read_answers, translate_side
 from raters.serving.recording import Receipt, Status
 from raters.serving.tending import more_to_come, tend
 from raters.serving.turns import HELD
+from trajectories.models import Episode
+from trajectories.serving import video_response
 
 SAMPLE = 100
 NEXT_STEP = {"consent": "instructions", "instructions": "rate", "rate": "rate"}
@@ -63,4 +64,4 @@ def turn(request: HttpRequest, pk: int) -> JsonResponse:
 
 def video(request: HttpRequest, pk: int, side: str) -> HttpResponseBase:
     clip = get_object_or_404(Pair, pk=pk).clip(translate_side(side, False))
-    return episode_video(request, clip.episode_id)
+    return video_response(request, Episode.objects.get(pk=clip.episode_id).video)

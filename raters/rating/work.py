@@ -2,16 +2,16 @@
 
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from raters.models import Assignment, Enrolment
-from raters.rating.access import current_rater, enrolled, identity
+from raters.models import Enrolment
+from raters.rating.access import enrolled, identity
 from raters.rating.arrival import step_before_work
 from raters.rating.showing import expected_total, study_context, turn_json
 from raters.serving import statements
-from raters.serving.answers import read_answers, translate_side
+from raters.serving.answers import read_answers
 from raters.serving.turns import take_turn
 from trajectories.models import Episode
 from trajectories.serving import video_response
@@ -53,12 +53,5 @@ def turn(request: HttpRequest, key: str) -> JsonResponse:
 @require_safe
 def video(request: HttpRequest, token: str, side: str) -> HttpResponseBase:
     """Somebody else's address is answered like one that does not exist."""
-    own = Assignment.objects.filter(enrolment__rater=current_rater(request))
-    assignment = get_object_or_404(own.select_related("pair"), token=token)
-    clip = assignment.pair.clip(translate_side(side, assignment.swapped))
-    return episode_video(request, clip.episode_id)
-
-
-def episode_video(request: HttpRequest, episode_id: int) -> HttpResponseBase:
-    episode = get_object_or_404(Episode.objects.exclude(video="").only("video"), pk=episode_id)
-    return video_response(request, episode.video)
+    name = statements.shown_video(token, side, *identity(request))
+    return video_response(request, Episode(video=name).video)

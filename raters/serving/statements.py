@@ -29,12 +29,28 @@ def lock_study(study_id: int) -> Study:
 
 def find_enrolment(study_key: str, user_id: int | None, pseudonym: str | None) -> Enrolment | None:
     """An account holder's, or with no `user_id` a guest's."""
-    who = "r.user_id = %s" if user_id else "r.pseudonym = %s AND r.user_id IS NULL"
     joins = "JOIN raters_study s ON s.id = t.study_id JOIN raters_rater r ON r.id = t.rater_id"
     found = _select(
-        Enrolment, f"{joins} WHERE s.key = %s AND {who}", [study_key, user_id or pseudonym]
+        Enrolment,
+        f"{joins} WHERE s.key = %s AND {_visitor(user_id)}",
+        [study_key, user_id or pseudonym],
     )
     return found[0] if found else None
+
+
+def shown_video(token: str, side: str, user_id: int | None, pseudonym: str | None) -> str:
+    """The stored name of the video on one side of this visitor's assignment, or else ""."""
+    found = _run(
+        f"""SELECT v.video FROM raters_assignment a
+        JOIN raters_enrolment e ON e.id = a.enrolment_id
+        JOIN raters_rater r ON r.id = e.rater_id
+        JOIN raters_pair p ON p.id = a.pair_id
+        JOIN trajectories_episode v
+            ON v.id = CASE WHEN a.swapped = %s THEN p.episode_a_id ELSE p.episode_b_id END
+        WHERE a.token = %s AND {_visitor(user_id)}""",
+        [side == "right", token, user_id or pseudonym],
+    )
+    return found[0][0] if found else ""
 
 
 def reload_enrolment(enrolment: Enrolment) -> Enrolment:
@@ -109,6 +125,10 @@ def update(row: Model, *names: str) -> None:
     _run(
         f"UPDATE {row._meta.db_table} SET {changes} WHERE id = %s", [*_values(row, fields), row.pk]
     )
+
+
+def _visitor(user_id: int | None) -> str:
+    return "r.user_id = %s" if user_id else "r.pseudonym = %s AND r.user_id IS NULL"
 
 
 def _select(model: type[Row], clause: str, parameters: Sequence[Any]) -> list[Row]:

@@ -1,8 +1,10 @@
 import pytest
+from django.core.files.storage import default_storage
 from django.test import Client
 
 from raters import curating, enrolling
 from raters.models import Enrolment, Judgment, Rater
+from raters.serving.answers import SIDES
 from raters.studies import set_state
 from tests.fixtures.studies import Sitter, make_study
 
@@ -161,6 +163,16 @@ def test_a_video_address_serves_ranges_to_its_own_rater_only(films, client, cons
     assert b"avc1" in whole and whole.index(b"moov") < whole.index(b"mdat")
     for other in (client, console, Sitter(study).client, arrive(study, link(study)).client):
         assert other.get(url).status_code == 404
+
+
+def test_each_side_shows_the_clip_that_an_answer_for_it_is_stored_as(films, each_database):
+    study = make_study(seeds=20, videos=films)
+    sitter, film_a = Sitter(study), default_storage.open(films[0]).read()
+    while sitter.tokens:
+        pair = sitter.turn["pairs"][0]
+        [side] = [s for s in SIDES if sitter.client.get(pair[s]["url"]).getvalue() == film_a]
+        sitter.answer(side)
+    assert set(study.judgments.values_list("swapped", "verdict")) == {(False, "a"), (True, "a")}
 
 
 def test_a_rater_is_refused_the_operators_pages_and_the_leaderboard():
