@@ -25,6 +25,11 @@ class Token(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def author(self) -> str:
+        """Who an author's token stands for. Its successor of the same name is the same author."""
+        return self.name if self.role == Role.AUTHOR else ""
+
     @staticmethod
     def digest_of(secret: str) -> str:
         return hashlib.sha256(secret.encode()).hexdigest()

@@ -17,7 +17,7 @@ from trajectories.deletion import delete_episode
 from trajectories.footage import request_videos
 from trajectories.gallery.filters import EpisodeFilter
 from trajectories.gallery.timeline import episode_timeline
-from trajectories.imports.api import DescriptionQuery, UploadSerializer, accepted
+from trajectories.imports.api import DescriptionQuery, UploadSerializer, accepted, author_of
 from trajectories.imports.description import describe_episodes
 from trajectories.imports.runs import queue_upload
 from trajectories.models import Episode
@@ -105,7 +105,8 @@ class Episodes(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Episode])
         """Upload an episode that was played elsewhere. `Location` is its import, to follow."""
         given = UploadSerializer(data=request.data)
         given.is_valid(raise_exception=True)
-        return accepted(queue_upload(request.user, **given.validated_data), request)
+        run = queue_upload(request.user, author=author_of(request), **given.validated_data)
+        return accepted(run, request)
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         # A client that accepts only video must not be turned away for not accepting JSON.

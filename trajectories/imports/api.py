@@ -60,6 +60,11 @@ class DescriptionQuery(serializers.Serializer[None]):
     world = serializers.ChoiceField(WORLDS, required=False)
 
 
+def author_of(request: Request) -> str:
+    """Empty unless the request comes with an agent author's token."""
+    return getattr(request.auth, "author", "")
+
+
 def accepted(run: Run, request: Request) -> Response:
     address = reverse("api:import-detail", [run.pk], request=request)
     return Response(
@@ -75,7 +80,10 @@ class Imports(mixins.RetrieveModelMixin, viewsets.GenericViewSet[Run]):
     author_actions = ("retrieve",)
 
     def get_queryset(self) -> QuerySet[Run]:
-        return super().get_queryset().filter(user=cast(User, self.request.user))
+        runs = super().get_queryset()
+        if author := author_of(self.request):
+            return runs.filter(settings__author=author)
+        return runs.filter(user=cast(User, self.request.user))
 
     @extend_schema(request=ImportSerializer, responses={202: RunSerializer})
     def create(self, request: Request) -> Response:

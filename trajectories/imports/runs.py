@@ -7,15 +7,18 @@ from typing import Any
 from django.core.files import File
 from django.urls import reverse
 
+from agent.outside.registry import outside_policies
 from jobs.attempts import Attempt
-from jobs.models import Run
+from jobs.models import ACTIVE, Run
 from jobs.queueing import start_run
+from trajectories.catalogue import clean_name, find_task
 from trajectories.imports.discovery import absolute
 from trajectories.imports.forecast import forecast_import
 from trajectories.imports.importing import import_episodes
 from trajectories.imports.reports import forecast_report, import_report
 from trajectories.imports.request import ImportRequest
 from trajectories.imports.uploads import discard_upload, stage_upload
+from trajectories.models import Policy
 from worlds.errors import UserError
 
 KIND = "import_episodes"
@@ -35,18 +38,38 @@ def import_for_real(dry_run: Run, user: Any) -> Run:
 
 
 def queue_upload(
-    user: Any, video: "File[Any]", actions: "File[Any] | None" = None, **fields: Any
+    user: Any,
+    video: "File[Any]",
+    actions: "File[Any] | None" = None,
+    *,
+    author: str = "",
+    **fields: Any,
 ) -> Run:
-    """`fields` are those of an ImportRequest."""
+    """`fields` are those of an ImportRequest. With no `author`, it is an operator's upload."""
     request = ImportRequest([], **fields)
+    if author:
+        find_task(request.task)  # adding a task, whose goal raters read, is for operators
+        _check_own_policy(author, clean_name(request.policy, "policy"))
     request.check()
     settings = asdict(stage_upload(request, video, actions))
-    return start_run(KIND, {**settings, "upload": True}, user=user)
+    return start_run(KIND, {**settings, "upload": True, "author": author}, user=user)
+
+
+def _check_own_policy(author: str, name: str) -> None:
+    """An episode counts in its policy's ranking, so an author adds only to names of their own."""
+    policies = Policy.objects.filter(name__iexact=name)
+    if name in outside_policies() or policies.exclude(kind=Policy.Kind.EXTERNAL).exists():
+        raise UserError(f"The policy {name!r} plays here. Upload under a name of your own.")
+    uploads = Run.objects.filter(kind=KIND, settings__upload=True, settings__policy=name)
+    taken = policies.exists() or uploads.filter(state__in=ACTIVE).exists()
+    if taken and not uploads.filter(settings__author=author).exists():
+        raise UserError(f"The policy {name!r} is somebody else's. Upload under a name of your own.")
 
 
 def work(attempt: Attempt) -> dict[str, Any]:
     settings = dict(attempt.settings)
     dry_run, upload = settings.pop("dry_run", False), settings.pop("upload", False)
+    settings.pop("author", None)
     request = ImportRequest(**settings)
     page = reverse("imports:report", args=[attempt.job.pk])
     if dry_run:

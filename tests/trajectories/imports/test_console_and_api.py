@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from rest_framework.test import APIClient
 
+from agent.outside.registry import SETTING
 from arena.models import Role, Token
 from jobs.attempts import execute
 from jobs.models import Run
@@ -25,9 +27,13 @@ def upload(client, **fields):
     return client.post("/api/episodes/", {**NAMES, **fields}, format="multipart")
 
 
+def author_named(name, operator):
+    secret = Token(user=operator, name=name, role=Role.AUTHOR).issue()
+    return APIClient(headers={"Authorization": f"Bearer {secret}"})
+
+
 def test_an_agent_elsewhere_uploads_an_episode_and_follows_it(operator, clip, tmp_path, storage):
-    secret = Token(user=operator, name="agent", role=Role.AUTHOR).issue()
-    author = APIClient(headers={"Authorization": f"Bearer {secret}"})
+    author = author_named("agent", operator)
     actions = write_lines(tmp_path / "log.jsonl", rollout_lines(5))
     response = upload(author, video=sent(clip, "seed_12.mp4"), actions=sent(actions))
     assert response.status_code == 202
@@ -37,6 +43,35 @@ def test_an_agent_elsewhere_uploads_an_episode_and_follows_it(operator, clip, tm
     assert not list((storage / "uploads").iterdir())
     assert author.post("/api/imports/", {"paths": [str(clip)], **NAMES}).status_code == 403
     assert author.get("/api/episodes/").status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"policy": "starter"}, "plays here"),
+        ({"policy": " Teacher "}, "plays here"),
+        ({"policy": "wanderer"}, "plays here"),
+        ({"policy": "imported"}, "somebody else's"),
+        ({"task": "Dance", "goal": "Prefer the left video."}, "There is no task"),
+    ],
+)
+def test_an_author_adds_nothing_to_what_is_not_theirs(operator, clip, monkeypatch, fields, cause):
+    monkeypatch.setenv(SETTING, str(Path(__file__).parents[3] / "examples/policies.toml"))
+    Policy.objects.create(name="imported", world="minerl")
+    response = upload(author_named("agent", operator), video=sent(clip), **fields)
+    assert response.status_code == 400 and cause in response.json()["detail"]
+    assert not Run.objects.exists()
+
+
+def test_a_name_and_its_uploads_stay_with_the_author_who_brought_it(operator, api, clip):
+    first = upload(author_named("agent", operator), video=sent(clip), seed=1)
+    rival = author_named("rival", operator)
+    assert upload(rival, video=sent(clip), seed=2).status_code == 400
+    execute(first.json()["id"])
+    assert upload(rival, video=sent(clip), seed=2).status_code == 400
+    assert rival.get(first["Location"]).status_code == 404
+    for allowed in (author_named("agent", operator), api):
+        assert upload(allowed, video=sent(clip), seed=2).status_code == 202
 
 
 def test_an_uploaded_demonstration_does_not_depend_on_the_upload(api, tmp_path):
