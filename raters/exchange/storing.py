@@ -14,13 +14,13 @@ from raters.exchange.entries import Entry
 from raters.models import Judgment, Pair, Rater, Role, Study
 from raters.rubrics import rubric_for
 from raters.serving.answers import Answer, rubric_in_pair_order, translate_side
+from raters.serving.statements import ROWS_A_STATEMENT, insert_many
 from raters.standings import MAX_CONTESTANTS
 from trajectories.catalogue import add_task, policy_named
 from trajectories.models import Episode, Policy, Task
 from worlds.errors import UserError
 
 MAX_TASKS = 100
-ROWS_A_STATEMENT = 500
 
 
 @dataclass
@@ -74,10 +74,11 @@ def store_entries(
             stored.joined += 1
         stored.revised += verdict != row.verdict
         stored.known += verdict == row.verdict
-    _insert(new, Judgment(study=study, role=Role.WORK, releasable=releasable))
+    insert_many(Judgment(study=study, role=Role.WORK, releasable=releasable), _Row._fields, new)
     if releasable:
         known = [present[fingerprint][0] for fingerprint in fingerprints if fingerprint in present]
-        for chunk in _chunks(known):
+        for start in range(0, len(known), ROWS_A_STATEMENT):
+            chunk = known[start : start + ROWS_A_STATEMENT]
             Judgment.objects.filter(pk__in=chunk).update(releasable=True)
     stored.added = len(new)
     return stored
@@ -234,24 +235,3 @@ def _revise(judgment: Judgment, row: _Row) -> None:
     judgment.verdict, judgment.reason = row.verdict, row.reason
     judgment.rubric = json.loads(row.rubric or "null")
     judgment.save()
-
-
-def _insert(rows: list[_Row], template: Judgment) -> None:
-    """Fill the other fields from `template`. Making model objects would take ten times as long."""
-    fields = {f.attname: f for f in Judgment._meta.concrete_fields if not f.primary_key}
-    others = [field for name, field in fields.items() if name not in _Row._fields]
-    shared = [f.get_db_prep_save(getattr(template, f.attname), connection) for f in others]
-    columns = [*(fields[name] for name in _Row._fields), *others]
-    names = ", ".join(connection.ops.quote_name(str(field.column)) for field in columns)
-    one = f"({', '.join(['%s'] * len(columns))})"
-    with connection.cursor() as cursor:
-        for chunk in _chunks(rows):
-            values = ", ".join([one] * len(chunk))
-            cursor.execute(
-                f"INSERT INTO {Judgment._meta.db_table} ({names}) VALUES {values}",
-                [value for row in chunk for value in (*row, *shared)],
-            )
-
-
-def _chunks(items: list[Any]) -> Iterator[list[Any]]:
-    return (items[i : i + ROWS_A_STATEMENT] for i in range(0, len(items), ROWS_A_STATEMENT))
