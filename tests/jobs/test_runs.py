@@ -17,6 +17,16 @@ def test_page_and_api_follow_a_run_from_queue_to_result(console, api, queued):
     assert "It worked." in page and "0.8123" in page and "data-live" not in page
 
 
+def test_the_page_counts_a_long_list_and_the_api_gives_it_whole(console, api, queued):
+    run = queued()
+    skipped = [{"path": f"video-{n}.mp4", "reason": "is empty"} for n in range(1200)]
+    claim(run.pk).finish({"skipped": skipped, "seeds": list(range(300))})
+    page = console.get(run.get_absolute_url()).text
+    assert "<dd>1,200</dd>" in page and "video-" not in page
+    assert "<dd>0; 1; 2; 3; 4; and 295 more</dd>" in page
+    assert api.get(f"/api/runs/{run.pk}/").json()["result"]["skipped"] == skipped
+
+
 def test_a_run_is_cancelled_and_retried_by_page_and_by_api(console, api, queued):
     pk = queued().pk
     console.post(f"/runs/{pk}/cancel/")
