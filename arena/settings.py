@@ -1,5 +1,6 @@
 """Every setting, from the environment. docs/deployment.md lists the variables."""
 
+import os
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -9,6 +10,8 @@ import environ
 from arena.home import SOURCE, default_home, stored_secret
 
 env = environ.Env()
+# Read when numpy loads. Our matrices are small, and its threads only wait for each other's core.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 ARENA_HOME = Path(env.str("ARENA_HOME", "") or default_home()).expanduser().resolve()
 ARENA_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)

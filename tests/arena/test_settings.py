@@ -26,6 +26,13 @@ def test_behind_tls_djangos_deployment_check_is_clean(monkeypatch):
     assert done.returncode == 0, done.stderr
 
 
+def test_numpy_starts_no_threads_of_its_own(monkeypatch):
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    count = "import numpy, psutil; print(psutil.Process().num_threads())"
+    done = subprocess.run([*MANAGE, "shell", "--no-imports", "-c", count], capture_output=True)
+    assert done.stdout.split() == [b"1"], done.stderr
+
+
 def test_pages_allow_no_script_but_our_own_files(client, db):
     policy = client.get("/sign-in/")["Content-Security-Policy"]
     assert policy.startswith("default-src 'self';") and "unsafe" not in policy
