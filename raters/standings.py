@@ -9,7 +9,7 @@ from django.db.models import Count, F, Max, QuerySet, Sum
 from numpy.typing import NDArray
 
 from raters.leaderboard.rubric_answers import RubricTable, rubric_tables
-from raters.models import Judgment, Verdict
+from raters.models import Judgment, Rater, Verdict
 from raters.scope import Scope
 from raters.statistics.bradley_terry import plain_fit, rater_fit
 from raters.statistics.caveats import caveats
@@ -109,9 +109,13 @@ def rater_weights(judgments: QuerySet[Judgment]) -> dict[int, float]:
 def leaderboard(scope: Scope, *, plain: bool = False) -> Leaderboard:
     """The ranking within one world. It is worked out again only when its judgments change."""
     scope = scope.in_one_world()
-    judgments = scope.judgments()
-    state = judgments.aggregate(Count("pk"), Sum("pk"), Sum("revision"), Max("created_at"))
-    key = f"leaderboard:{plain}:{scope.world}:{scope.simulated}:{hash(tuple(state.values()))}"
+    state = scope.judgments().aggregate(
+        Count("pk"), Count("pair"), Sum("pk"), Sum("revision"), Max("created_at")
+    )
+    # Two tasks of one file, or two of its raters, can come to the very same sums.
+    excluded = Rater.objects.filter(excluded=True).order_by("pk").values_list("pk", flat=True)
+    names = Policy.objects.values_list("name", flat=True)
+    key = f"leaderboard:{hash((scope, plain, *state.values(), *excluded, *names))}"
     board = cache.get(key)
     if board is None:
         board = _rank(scope, plain)

@@ -7,6 +7,7 @@ from raters import standings
 from raters.models import Judgment, Rater, counted_judgments
 from raters.quality import set_excluded
 from tests.fixtures.judgment_files import panel_rows
+from trajectories.models import Policy
 
 
 def order(board):
@@ -32,6 +33,26 @@ def test_matchups_count_wins_and_both_kinds_of_tie_but_not_cant_tell(imported, c
     imported(["x,y,left", "y,x,right", "y,x,left", "x,y,tie", "x,y,both_bad", "x,y,unsure"])
     [met] = command("leaderboard")["matchups"]
     assert [met[key] for key in ("policy", "wins", "ties", "losses")] == ["x", 2, 2, 1]
+
+
+def test_a_board_is_never_one_remembered_from_other_judgments(imported, command):
+    # In this order, both tasks' ids add up alike, and so do both raters'.
+    halves = [("Treechop", "ann", "left"), ("FindCave", "bob", "right")]
+    imported(
+        [
+            {"left": "x", "right": "y", "winner": winner, "task": task, "worker": worker, "seed": n}
+            for n, (task, worker, winner) in enumerate(halves + halves[::-1])
+        ]
+    )
+    assert order(command("leaderboard", "--task", "Treechop")) == ["x", "y"]
+    assert order(command("leaderboard", "--task", "FindCave")) == ["y", "x"]
+    for label, ranked in (("ann", ["y", "x"]), ("bob", ["x", "y"])):
+        set_excluded(rater := Rater.objects.get(label=label), True)
+        assert order(command("leaderboard")) == ranked
+        set_excluded(rater, False)
+    assert "x" in order(command("leaderboard"))
+    Policy.objects.filter(name="x").update(name="mended")
+    assert "mended" in order(command("leaderboard"))
 
 
 def test_llmfao_imports_whole_and_ranks_in_the_reference_order(command, shared_data):
