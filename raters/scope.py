@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from raters.models import Judgment, Study, counted_judgments
 from raters.studies import find_study
-from trajectories.catalogue import find_task
+from trajectories.catalogue import find_task, known_world
 from trajectories.models import Task
 from worlds.errors import UserError
 from worlds.tasks import WORLDS
@@ -48,9 +48,7 @@ class Scope:
 
 def find_scope(study: str = "", task: str = "", world: str = "", simulated: bool = False) -> Scope:
     """By names. Simulated judgments are chosen when asked for, or when there are no others."""
-    if world and world not in WORLDS:
-        raise UserError(f"There is no world {world!r}. There are: {', '.join(WORLDS)}.")
-    scope = Scope(None, find_task(task) if task else None, world, simulated)
+    scope = Scope(None, find_task(task) if task else None, world and known_world(world), simulated)
     if study:
         found = find_study(study)
         if world and world != found.world:

@@ -9,10 +9,9 @@ from django.db import IntegrityError, transaction
 from raters.models import Study
 from raters.pairing import pair_new_episodes
 from raters.serving.ledger import locked, update_wanted
-from trajectories.catalogue import clean_name, find_policy, find_task
+from trajectories.catalogue import clean_name, find_policy, find_task, known_world
 from trajectories.models import Episode, Policy, Task
 from worlds.errors import UserError
-from worlds.tasks import WORLDS
 
 MAX_POLICIES = 100
 # What may be changed after a study is made. Everything else decides which pairs it has.
@@ -157,9 +156,7 @@ def _label(setting: str) -> str:
 
 def _world(task: Task, policies: list[Policy], asked: str | None) -> str:
     if asked:
-        if asked not in WORLDS:
-            raise UserError(f"There is no world {asked!r}. There are: {', '.join(WORLDS)}.")
-        return asked
+        return known_world(asked)
     played = Episode.objects.filter(task=task).values_list("world", flat=True).distinct()
     worlds = [set(played.filter(policy=policy)) or {policy.world} for policy in policies]
     shared = set.intersection(*worlds)

@@ -34,6 +34,12 @@ def clean_name(name: str, noun: str) -> str:
     return name
 
 
+def known_world(world: str) -> str:
+    if world not in WORLDS:
+        raise UserError(f"There is no world {world[:40]!r}. There are: {', '.join(WORLDS)}.")
+    return world
+
+
 def find_task(name: str) -> Task:
     """By its name in any letter case, or by MineRL's id."""
     name = clean_name(canonical_task_name(name), "task")
@@ -69,10 +75,8 @@ def add_task(name: str, goal: str = "") -> Task:
 
 def policy_named(name: str, world: str) -> Policy:
     """The policy of this name, put on record as an external one if it is new."""
-    if world not in WORLDS:
-        raise UserError(f"There is no world {world!r}. There are: {', '.join(WORLDS)}.")
     name = clean_name(name, "policy")
-    return Policy.objects.get_or_create(name=name, defaults={"world": world})[0]
+    return Policy.objects.get_or_create(name=name, defaults={"world": known_world(world)})[0]
 
 
 def _unknown(noun: str, name: str, known: models.QuerySet[Any]) -> UserError:

@@ -23,10 +23,9 @@ from raters.exchange.entries import Entry, plain, read_entries
 from raters.exchange.records import MAX_BYTES, TOO_MANY, parse_json, read_text
 from raters.exchange.storing import store_entries, workers_of
 from raters.models import Rater, Study
-from trajectories.catalogue import clean_name, find_task
+from trajectories.catalogue import clean_name, find_task, known_world
 from trajectories.files import scratch_file
 from worlds.errors import UserError
-from worlds.tasks import WORLDS
 
 KIND = "import_judgments"
 AT_ONCE = 2**20  # bytes: a larger upload goes to a worker
@@ -161,9 +160,8 @@ def _discard_uploads(request: Import) -> None:
 
 def _study(request: Import, entries: list[Entry]) -> Study:
     """The study, locked, and made if it is new. It holds one world and one kind of rater."""
-    worlds = {entry.world for entry in entries if entry.world} | ({request.world} - {""})
-    if unknown := worlds - set(WORLDS):
-        raise UserError(f"There is no world {min(unknown)[:40]!r}. There are: {', '.join(WORLDS)}.")
+    named = {request.world, *(entry.world for entry in entries)} - {""}
+    worlds = set(map(known_world, sorted(named)))
     kinds = {entry.simulated for entry in entries}
     study, _ = Study.objects.select_for_update().get_or_create(
         name=clean_name(request.study, "study"),

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-from trajectories.catalogue import clean_name, find_task
+from trajectories.catalogue import clean_name, find_task, known_world
 from trajectories.models import MAX_TEXT
 from worlds.errors import UserError
-from worlds.tasks import WORLDS
 
 TEXT_LIMITS = {"goal": MAX_TEXT, "source": 500, "licence": 200}  # the columns' widths
 
@@ -28,8 +27,7 @@ class ImportRequest:
         """Refuse what is wrong whatever the files hold."""
         if not all(path.strip() for path in self.paths):
             raise UserError("A path is empty.")
-        if self.world not in WORLDS:
-            raise UserError(f"There is no world {self.world!r}. There are: {', '.join(WORLDS)}.")
+        known_world(self.world)
         if self.policy:
             clean_name(self.policy, "policy")
         if self.goal:
