@@ -1,6 +1,7 @@
 """The base of every command: `--json`, `--queue`, a progress bar, and mistakes as one line."""
 
 import json
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -49,7 +50,17 @@ class ArenaCommand(BaseCommand):
         parser.add_argument("--json", action="store_true", help="Print one JSON object.")
         if self.queueable:
             parser.add_argument("--queue", action="store_true", help="Hand it to the workers.")
+        parser.called_from_command_line = False  # so that it raises, and prints no usage
         return parser
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        try:
+            super().run_from_argv(argv)
+        except CommandError as error:  # a bad argument, or anything under --traceback
+            if "--traceback" in argv:
+                raise
+            self.stderr.write(f"{error}. See {argv[1]} --help.")
+            sys.exit(1)
 
     def handle(self, *args: Any, **options: Any) -> None:
         self.queued = bool(options.get("queue"))
