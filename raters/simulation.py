@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db.models import Q
 
+from jobs.attempts import Attempt
+from raters.duels import duel_result
 from raters.models import Assignment, Enrolment, Rater, Study
 from raters.pairing import pair_new_episodes
 from raters.serving import leases
@@ -26,6 +28,7 @@ from raters.serving.answers import (
 from raters.serving.ledger import locked, update_wanted
 from raters.serving.recording import Status
 from raters.serving.turns import take_turn
+from raters.studies import find_study
 from trajectories.models import Trace
 from worlds.errors import UserError
 from worlds.playthrough import TIE_MARGIN
@@ -60,6 +63,13 @@ def prefer(teacher: str, left: np.ndarray, right: np.ndarray, rng: Random) -> Ch
     return "left" if (gap > 0) != mistaken else "right"
 
 
+def check_simulation(judgments: int, teacher: str) -> None:
+    if teacher not in TEACHERS:
+        raise UserError(f"There is no teacher {teacher!r}. There are: {', '.join(TEACHERS)}.")
+    if not 0 < judgments <= MAX_JUDGMENTS:
+        raise UserError(f"Simulate 1 to {MAX_JUDGMENTS:,} judgments.")
+
+
 def simulate_raters(
     study: Study,
     judgments: int,
@@ -68,10 +78,7 @@ def simulate_raters(
     watcher: Callable[[float, str], None] | None = None,
 ) -> int:
     """Add this many judgments, or as many as the study still wants, and say how many that was."""
-    if teacher not in TEACHERS:
-        raise UserError(f"There is no teacher {teacher!r}. There are: {', '.join(TEACHERS)}.")
-    if not 0 < judgments <= MAX_JUDGMENTS:
-        raise UserError(f"Simulate 1 to {MAX_JUDGMENTS:,} judgments.")
+    check_simulation(judgments, teacher)
     _hand_over(study)
     rng, made = Random(f"{seed} {study.answered}"), 0
     judged = lru_cache(maxsize=4_096)(_judged)
@@ -98,8 +105,23 @@ def simulate_raters(
     return made
 
 
+def run_simulation(attempt: Attempt) -> dict[str, Any]:
+    name, asked, teacher = (attempt.settings[key] for key in ("study", "judgments", "teacher"))
+    study = find_study(name)
+    was_for_people = not study.simulated
+    made = simulate_raters(study, asked, teacher, attempt.run.seed, attempt.progress)
+    summary = f"Simulated raters ({teacher}) made {made:,} judgments."
+    if study.kind == Study.Kind.DUEL:
+        summary += f" {duel_result(study).sentence}"
+    elif made < asked:
+        summary += " The study wants no more."
+    if was_for_people:
+        summary += " From now on it is closed to people."
+    return {"study": study.name, "judgments": made, "simulated": True, "summary": summary}
+
+
 def _hand_over(study: Study) -> None:
-    """Make it a study of simulated raters, unless people have answered in it."""
+    """Make it a study of simulated raters, unless people have answered or joined by a link."""
     if study.kind == Study.Kind.IMPORTED or study.state in (Study.State.DRAFT, Study.State.PAUSED):
         raise UserError(f"The study {study.name!r} is not open, so nobody can rate in it.")
     pair_new_episodes(study)
@@ -108,6 +130,11 @@ def _hand_over(study: Study) -> None:
             raise UserError(
                 f"People have rated in {study.name!r}, and their judgments are never mixed with "
                 "simulated ones. Create another study."
+            )
+        if not current.simulated and current.enrolments.filter(rater__user=None).exists():
+            raise UserError(
+                f"Invited raters have joined {study.name!r}, and simulating would shut them out. "
+                "Create another study."
             )
         if not current.pairs.exists():
             raise UserError(

@@ -4,7 +4,9 @@ from random import Random
 import numpy as np
 import pytest
 
+from jobs.attempts import execute
 from raters.duels import duel_result
+from raters.enrolling import Arrival, invite, join
 from raters.models import Clip, Rater, Study, counted_judgments
 from raters.pairing import request_pairs
 from raters.simulation import prefer, simulate_raters
@@ -79,6 +81,22 @@ def test_people_and_simulated_raters_never_share_a_study():
     assert simulate_raters(glanced_at, 9) == 4
     assert person.send({"token": token, "choice": "left"})["receipts"][0]["status"] == "refused"
     assert not glanced_at.judgments.filter(rater__simulated=False).exists()
+
+
+def test_invited_raters_are_not_shut_out_by_a_simulation():
+    study = make_study()
+    join(invite(study), None, Arrival("participant"), releasable=False)
+    with pytest.raises(UserError, match="Invited raters have joined"):
+        simulate_raters(study, 5)
+    assert not Study.objects.get().simulated
+
+
+def test_a_simulation_can_be_left_to_the_workers(command):
+    study = make_study()
+    run = command("simulate_raters", "--study", study.name, "--judgments", 3, "--queue")["run"]
+    assert not study.judgments.exists()
+    execute(run)
+    assert study.judgments.count() == 3
 
 
 def test_video_that_no_judge_scored_is_left_to_people():
