@@ -5,7 +5,7 @@ from typing import Any, cast
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, routers, serializers, status, viewsets
+from rest_framework import routers, serializers, status, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.reverse import reverse
@@ -15,6 +15,7 @@ from jobs.models import Run
 from trajectories.imports.forms import ENDING_CHOICES
 from trajectories.imports.request import TEXT_LIMITS, ImportRequest
 from trajectories.imports.runs import KIND, queue_import
+from trajectories.imports.uploads import for_author
 from trajectories.models import MAX_NAME
 from worlds.tasks import WORLDS
 
@@ -65,14 +66,17 @@ def author_of(request: Request) -> str:
     return getattr(request.auth, "author", "")
 
 
+def _shown(run: Run, request: Request) -> dict[str, Any]:
+    data = RunSerializer(run).data
+    return for_author(data) if author_of(request) else data
+
+
 def accepted(run: Run, request: Request) -> Response:
     address = reverse("api:import-detail", [run.pk], request=request)
-    return Response(
-        RunSerializer(run).data, status.HTTP_202_ACCEPTED, headers={"Location": address}
-    )
+    return Response(_shown(run, request), status.HTTP_202_ACCEPTED, headers={"Location": address})
 
 
-class Imports(mixins.RetrieveModelMixin, viewsets.GenericViewSet[Run]):
+class Imports(viewsets.GenericViewSet[Run]):
     """Imports that you started. When one is done, its result has `episodes` and `skipped`."""
 
     queryset = Run.objects.filter(kind=KIND)
@@ -84,6 +88,9 @@ class Imports(mixins.RetrieveModelMixin, viewsets.GenericViewSet[Run]):
         if author := author_of(self.request):
             return runs.filter(settings__author=author)
         return runs.filter(user=cast(User, self.request.user))
+
+    def retrieve(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        return Response(_shown(self.get_object(), request))
 
     @extend_schema(request=ImportSerializer, responses={202: RunSerializer})
     def create(self, request: Request) -> Response:

@@ -50,6 +50,22 @@ def discard_upload(request: ImportRequest) -> None:
     shutil.rmtree(Path(request.paths[0]).parent, ignore_errors=True)
 
 
+def for_author(run: dict[str, Any]) -> dict[str, Any]:
+    """An upload's run, as the API gives it, without the places of files on the server."""
+    sent, error = Path(run["settings"]["paths"][0]), run["error"]
+    # A fault in the author's own file starts with its name. Any other may quote any path.
+    if error and not error.startswith(f"{sent.stem}."):
+        error = f"The server could not import it. An operator can see why in run {run['id']}."
+    result = {key: run["result"][key] for key in ("summary", "skipped") if key in run["result"]}
+    if "episodes" in run["result"]:
+        result["episodes"] = [
+            {key: value for key, value in episode.items() if key not in ("video", "in_place")}
+            for episode in run["result"]["episodes"]
+        ]
+    settings = {**run["settings"], "paths": [sent.name]}
+    return {**run, "settings": settings, "result": result, "error": error}
+
+
 def _forget_old_uploads() -> None:
     for folder in Path(default_storage.path(FOLDER)).glob("*"):
         with suppress(FileNotFoundError):

@@ -1,3 +1,4 @@
+import errno
 import shutil
 from pathlib import Path
 
@@ -43,6 +44,28 @@ def test_an_agent_elsewhere_uploads_an_episode_and_follows_it(operator, clip, tm
     assert not list((storage / "uploads").iterdir())
     assert author.post("/api/imports/", {"paths": [str(clip)], **NAMES}).status_code == 403
     assert author.get("/api/episodes/").status_code == 403
+
+
+def test_an_author_is_never_told_where_the_server_keeps_files(operator, clip, storage, monkeypatch):
+    author = author_named("agent", operator)
+
+    def follow(seed, mishap=lambda staged: None):
+        response = upload(author, video=sent(clip, "play.mp4"), seed=seed)
+        mishap(Path(Run.objects.latest("pk").settings["paths"][0]))
+        execute(response.json()["id"])
+        followed = author.get(response["Location"])
+        assert "/" not in response.text + followed.text
+        return followed.json()
+
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device", str(storage))
+
+    assert follow(1)["result"]["episodes"][0]["seed"] == 1
+    assert follow(1)["result"]["skipped"][0]["path"] == "play.mp4"
+    assert follow(2, lambda staged: staged.write_bytes(b""))["error"] == "play.mp4: is empty"
+    monkeypatch.setattr("trajectories.imports.importing.stored", full)
+    assert "An operator can see why" in follow(3)["error"]
+    assert str(storage) in Run.objects.latest("pk").error
 
 
 @pytest.mark.parametrize(
