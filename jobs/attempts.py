@@ -12,7 +12,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection, transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 from django.utils.module_loading import import_string
 
@@ -71,6 +71,10 @@ class Attempt:
             self._update()
             yield
 
+    def keep(self, result: dict[str, Any]) -> None:
+        """Leave what is done so far in `job.result` for a later attempt, in that work's commit."""
+        self._update(result=result)
+
     def finish(self, result: dict[str, Any]) -> dict[str, Any]:
         """Mark the job done. Inside `writing()`, that and the job's rows are one commit."""
         self._update(
@@ -84,9 +88,11 @@ class Attempt:
             self._update(state=State.QUEUED, sent_at=None, attempts=F("attempts") - 1)
 
     def _update(self, **fields: Any) -> None:
-        held = Job.objects.filter(pk=self.job.pk, token=self.token, state=State.RUNNING)
-        if not held.update(heartbeat_at=Now(), **fields):
+        if not self._held().update(heartbeat_at=Now(), **fields):
             raise Superseded(self.token)
+
+    def _held(self) -> QuerySet[Job]:
+        return Job.objects.filter(pk=self.job.pk, token=self.token, state=State.RUNNING)
 
     def _touch(self, **fields: Any) -> None:
         """An update that may be missed: an hour's work must not end with a database restart."""
@@ -123,14 +129,23 @@ class Attempt:
         except Superseded:
             raise
         except UserError as error:
-            self._update(state=State.FAILED, error=str(error), finished_at=Now())
+            fail(self._held(), str(error))
         except Exception as error:
             log.exception("%s failed", self.job)
             if isinstance(error, DATABASE_ERRORS) and _outlasted_outage():
                 self.hand_back()
             else:
-                cause = f"{type(error).__name__}: {error}"
-                self._update(state=State.FAILED, error=cause, finished_at=Now())
+                fail(self._held(), f"{type(error).__name__}: {error}")
+
+
+def fail(jobs: QuerySet[Job], cause: str) -> None:
+    """The one way that jobs fail, so that their kind hears of it even when their worker is dead."""
+    for job in jobs:
+        with transaction.atomic():
+            still = jobs.filter(pk=job.pk)
+            failed = still.update(state=State.FAILED, error=cause, finished_at=Now())
+            if failed and (kind := KINDS.get(job.kind)) and kind.on_failure:
+                import_string(kind.on_failure)(job.settings, cause)
 
 
 def _outlasted_outage() -> bool:

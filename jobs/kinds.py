@@ -12,14 +12,17 @@ class Kind:
     function: str  # dotted path of `(attempt: Attempt) -> dict`, which returns the result
     title: str
     queue: Queue
+    on_failure: str = ""  # dotted path of `(settings, cause) -> None`, run in the failure's commit
 
 
 KINDS: dict[str, Kind] = {}
 
 
-def register(name: str, function: str, *, title: str, queue: Queue = "default") -> None:
+def register(
+    name: str, function: str, *, title: str, queue: Queue = "default", on_failure: str = ""
+) -> None:
     """Make a kind of work known. Call it from the app's `ready()`."""
-    KINDS[name] = Kind(function, title, queue)
+    KINDS[name] = Kind(function, title, queue, on_failure)
 
 
 def queue_for(kind: str, settings: dict[str, Any]) -> Queue:

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.db.models.expressions import Combinable
 from django.db.models.functions import Now
 
+from jobs.attempts import fail
 from jobs.kinds import QUEUES
 from jobs.models import Job, State, Worker
 from jobs.queueing import in_state, send
@@ -38,10 +39,9 @@ def take_back_lapsed(jobs: QuerySet[Job]) -> None:
     lapsed = in_state(jobs, State.RUNNING).filter(heartbeat_at__lt=ago(1))
     limit = settings.JOB_MAX_ATTEMPTS
     lapsed.filter(attempts__lt=limit).update(state=State.QUEUED, sent_at=None)
-    lapsed.filter(attempts__gte=limit).update(
-        state=State.FAILED,
-        finished_at=Now(),
-        error=f"Its worker died or hung on each of {limit} attempts. It may be out of memory.",
+    fail(
+        lapsed.filter(attempts__gte=limit),
+        f"Its worker died or hung on each of {limit} attempts. It may be out of memory.",
     )
 
 

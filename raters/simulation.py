@@ -9,13 +9,14 @@ from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
+from django.db import transaction
 from django.db.models import Q
 
 from jobs.attempts import Attempt
 from raters.duels import duel_result
 from raters.models import Assignment, Enrolment, Rater, Study
 from raters.pairing import pair_new_episodes
-from raters.serving import leases
+from raters.serving import leases, statements
 from raters.serving.answers import (
     MAX_MOMENTS,
     SIDES,
@@ -76,11 +77,17 @@ def simulate_raters(
     teacher: str = "oracle",
     seed: int = 0,
     watcher: Callable[[float, str], None] | None = None,
+    *,
+    made: int = 0,
+    keep: Callable[[int], None] | None = None,
 ) -> int:
-    """Add this many judgments, or as many as the study still wants, and say how many that was."""
+    """Add this many judgments, or as many as the study still wants, and say how many that was.
+
+    `keep` is given the count in each judgment's own commit. Pass it back as `made` to carry on.
+    """
     check_simulation(judgments, teacher)
     _hand_over(study)
-    rng, made = Random(f"{seed} {study.answered}"), 0
+    rng = Random(f"{seed} {study.answered}")
     judged = lru_cache(maxsize=4_096)(_judged)
     recruits = (_recruit(study, f"{teacher} {number}") for number in count(1))
     panel: deque[Enrolment] = deque()
@@ -92,9 +99,13 @@ def simulate_raters(
                 break  # not even a newcomer is given anything
             continue
         answer = _answer(study, turn.assignments[0], teacher, judged, rng)
-        before, turn = turn.study.answered, take_turn(enrolment, [answer], hold=0, rng=rng)
-        assert turn.receipts[0].status == Status.STORED
-        made += turn.study.answered > before
+        with transaction.atomic():
+            before = statements.lock_study(study.pk).answered
+            turn = take_turn(enrolment, [answer], hold=0, rng=rng)
+            assert turn.receipts[0].status == Status.STORED
+            made += turn.study.answered - before
+            if keep:
+                keep(made)
         panel.append(enrolment)
         if watcher:
             watcher(made / judgments, f"{made} judgments")
@@ -109,7 +120,15 @@ def run_simulation(attempt: Attempt) -> dict[str, Any]:
     name, asked, teacher = (attempt.settings[key] for key in ("study", "judgments", "teacher"))
     study = find_study(name)
     was_for_people = not study.simulated
-    made = simulate_raters(study, asked, teacher, attempt.run.seed, attempt.progress)
+    made = simulate_raters(
+        study,
+        asked,
+        teacher,
+        attempt.run.seed,
+        attempt.progress,
+        made=attempt.job.result.get("judgments", 0),
+        keep=lambda made: attempt.keep({"judgments": made}),
+    )
     summary = f"Simulated raters ({teacher}) made {made:,} judgments."
     if study.kind == Study.Kind.DUEL:
         summary += f" {duel_result(study).sentence}"

@@ -12,6 +12,12 @@ class TrajectoriesConfig(AppConfig):
 
         post_migrate.connect(record_built_ins, sender=self)
         register("rollout", "trajectories.rollouts.play_episode", title="Rollout", queue="rollout")
-        register("encode", "trajectories.footage.encode_episode", title="Video", queue="rollout")
+        register(
+            "encode",
+            "trajectories.footage.encode_episode",
+            title="Video",
+            queue="rollout",
+            on_failure="trajectories.footage.note_failure",
+        )
         register("import_episodes", "trajectories.imports.runs.work", title="Episode import")
         register("stills", "trajectories.gallery.stills.replay_stills", title="Thumbnails")

@@ -44,20 +44,16 @@ def episode_frames(
 
 
 def ensure_video(episode: Episode, attempt: Attempt | None = None) -> None:
-    """Make the video here and now, if it is missing. A failure's cause is kept on the episode."""
+    """Make the video here and now, if it is missing."""
     if episode.video:
         return
     bare = Episode.objects.filter(pk=episode.pk, video="")
     with scratch_file("video.mp4") as path:
-        try:
-            with encoding(path) as write:
-                for step, frame in enumerate(episode_frames(episode, VIDEO_SIZE)):
-                    write(frame)
-                    if attempt:
-                        attempt.progress(step / episode.steps)
-        except UserError as error:
-            bare.update(video_error=str(error))
-            raise
+        with encoding(path) as write:
+            for step, frame in enumerate(episode_frames(episode, VIDEO_SIZE)):
+                write(frame)
+                if attempt:
+                    attempt.progress(step / episode.steps)
         with stored(path, "videos") as name, attempt.writing() if attempt else nullcontext():
             if not bare.update(video=name, video_error=""):
                 default_storage.delete(name)  # somebody else was quicker
@@ -65,11 +61,12 @@ def ensure_video(episode: Episode, attempt: Attempt | None = None) -> None:
 
 
 def request_videos(episodes: Iterable[Episode]) -> None:
-    """Have the workers make those that are missing and not already on their way."""
+    """Have the workers make those that are missing and not on their way, failed ones too."""
     missing = {episode.pk for episode in episodes if not episode.video}
     if not missing:
         return
     with transaction.atomic():
+        Episode.objects.filter(pk__in=missing).exclude(video_error="").update(video_error="")
         pending = Job.objects.filter(kind="encode", state__in=ACTIVE)
         missing -= set(pending.values_list("settings__episode", flat=True))
         send(create_jobs("encode", ({"episode": pk} for pk in sorted(missing))))
@@ -78,3 +75,8 @@ def request_videos(episodes: Iterable[Episode]) -> None:
 def encode_episode(attempt: Attempt) -> dict[str, Any]:
     ensure_video(Episode.objects.get(pk=attempt.settings["episode"]), attempt)
     return {}
+
+
+def note_failure(settings: dict[str, Any], cause: str) -> None:
+    """Keep the cause on the episode, where the operator sees it and studies stop asking."""
+    Episode.objects.filter(pk=settings["episode"], video="").update(video_error=cause)

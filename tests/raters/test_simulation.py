@@ -1,10 +1,15 @@
 from collections import Counter
+from datetime import timedelta
 from random import Random
 
 import numpy as np
 import pytest
+from django.utils import timezone
 
 from jobs.attempts import execute
+from jobs.models import Job
+from jobs.queueing import cancel, retry
+from jobs.recovery import take_back_lapsed
 from raters.duels import duel_result
 from raters.enrolling import Arrival, invite, join
 from raters.models import Clip, Rater, Study, counted_judgments
@@ -97,6 +102,34 @@ def test_a_simulation_can_be_left_to_the_workers(command):
     assert not study.judgments.exists()
     execute(run)
     assert study.judgments.count() == 3
+
+
+@pytest.mark.parametrize("last", [4, 10])
+def test_a_simulation_whose_worker_dies_ends_with_the_count_asked_for(command, last):
+    def die(share, note):
+        if note == f"{last} judgments":
+            raise SystemExit
+
+    study = make_study(seeds=20)
+    run = command("simulate_raters", "--study", study.name, "--judgments", 10, "--queue")["run"]
+    with pytest.raises(SystemExit):
+        execute(run, die)
+    simulate_raters(study, 5)  # another run's judgments are not this one's
+    Job.objects.update(heartbeat_at=timezone.now() - timedelta(days=1))
+    take_back_lapsed(Job.objects.all())
+    execute(run)
+    job = Job.objects.get(pk=run)
+    assert (job.state, job.result["judgments"], study.judgments.count()) == ("done", 10, 15)
+
+
+def test_a_simulation_that_was_taken_from_its_worker_adds_nothing_more(command):
+    study = make_study(seeds=20)
+    run = command("simulate_raters", "--study", study.name, "--judgments", 10, "--queue")["run"]
+    execute(run, lambda *_: cancel(Job.objects.all()))
+    assert study.judgments.count() == 1
+    retry(Job.objects.all())
+    execute(run)
+    assert study.judgments.count() == 10
 
 
 def test_video_that_no_judge_scored_is_left_to_people():

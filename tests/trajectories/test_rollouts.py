@@ -8,11 +8,10 @@ from django.core.management import CommandError
 from benchmarks.servers import MANAGE
 from jobs.attempts import claim, execute
 from jobs.models import Job, State
-from trajectories.footage import ensure_video, episode_frames, request_videos
+from trajectories.footage import episode_frames, request_videos
 from trajectories.imports.decoding import measure_video
 from trajectories.models import Batch, Episode, Policy
 from trajectories.rollouts import launch_batch, play_batch
-from worlds.errors import UserError
 
 
 @pytest.fixture
@@ -55,8 +54,9 @@ def test_a_video_made_later_is_the_one_that_a_rollout_would_have_made(db, short_
 def test_an_episode_of_an_older_world_is_never_replayed(db, short_seeds, files):
     episode = play_batch("FindCave", ["teacher"], short_seeds[:1]).episodes.get()
     episode.world_version -= 1
-    with pytest.raises(UserError, match="cannot replay"):
-        ensure_video(episode)
+    episode.save()
+    request_videos([episode])
+    execute(Job.objects.get(kind="encode").pk)
     episode.refresh_from_db()
     assert "cannot replay" in episode.video_error and not episode.video and not files()
 

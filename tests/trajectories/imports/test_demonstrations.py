@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from django.core.management import CommandError
 
+from jobs.attempts import execute
+from jobs.models import Job
 from raters.models import Pair, Study
 from tests.trajectories.imports.samples import (
     demonstration,
@@ -14,10 +16,9 @@ from tests.trajectories.imports.samples import (
     recorder_line,
     write_lines,
 )
-from trajectories.footage import ensure_video, episode_frames
+from trajectories.footage import ensure_video, episode_frames, request_videos
 from trajectories.imports import planning
 from trajectories.models import Episode, Policy
-from worlds.errors import UserError
 
 FIRST, SECOND = "ann-lee-f153-20220726-235830", "ann-lee-f153-20220727-000330"
 OTHER = "bob-ray-f153-20220726-235900"
@@ -122,8 +123,9 @@ def test_an_episode_that_a_study_shows_is_never_replaced(bring, folder):
 def test_a_moved_folder_says_so_and_is_found_by_importing_it_again(bring, folder):
     bring(folder)
     moved = folder.rename(folder.with_name("moved"))
-    with pytest.raises(UserError, match="no longer there"):
-        ensure_video(Episode.objects.first())
+    request_videos([Episode.objects.first()])
+    execute(Job.objects.get(kind="encode").pk)
+    assert "no longer there" in Episode.objects.first().video_error
     assert bring(moved)["episodes"] == []
     episode = Episode.objects.first()
     assert not episode.video_error
