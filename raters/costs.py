@@ -13,6 +13,7 @@ from raters.enrolling import leaving_code
 from raters.exchange.spreadsheets import FORMULA
 from raters.models import Role, Study
 from raters.rubrics import rubric_for
+from raters.serving.taught import showing, taught_episodes
 from worlds.tasks import STEPS_PER_SECOND
 
 # Until raters have been timed: one viewing at normal speed, and these.
@@ -28,6 +29,7 @@ SAMPLE = 20_000  # pairs whose length is averaged
 @dataclass(frozen=True)
 class Estimate:
     pairs: int
+    kept_out: int  # further pairs, with an episode of the examples or the practice
     seeds: int
     judgments: int
     raters: int  # the fewest that can give them
@@ -57,10 +59,12 @@ def estimate(study: Study) -> Estimate:
     from raters.statistics.stopping import detectable_win_rate  # loads numpy
 
     longer = Greatest(F("stop_a") - F("start_a"), F("stop_b") - F("start_b"))
-    sample = study.pairs.annotate(longer=longer)[:SAMPLE]
+    taught = showing(taught_episodes(study))
+    blind = study.pairs.exclude(taught)
+    sample = blind.annotate(longer=longer)[:SAMPLE]
     steps = sample.aggregate(mean=Avg("longer", default=0))["mean"]
-    pairs = study.pairs.count()
-    seeds = study.pairs.aggregate(seeds=Count("seed", distinct=True))["seeds"]
+    pairs = blind.count()
+    seeds = blind.aggregate(seeds=Count("seed", distinct=True))["seeds"]
     judgments = pairs * (study.opinions or 1)
     if study.budget is not None and pairs:
         judgments = study.budget if study.opinions is None else min(study.budget, judgments)
@@ -84,6 +88,7 @@ def estimate(study: Study) -> Estimate:
     independent = min(judgments // matchups, seeds or pairs // matchups)
     return Estimate(
         pairs=pairs,
+        kept_out=study.pairs.filter(taught).exclude(role=Role.PRACTICE).count(),
         seeds=seeds,
         judgments=judgments,
         raters=raters,

@@ -12,6 +12,7 @@ from raters.models import Pair, Study
 from raters.models.pairs import PAIR_IDENTITY, Clip
 from raters.serving.ledger import Tally, locked
 from raters.serving.statements import insert_many
+from raters.serving.taught import showing, taught_episodes
 from trajectories.models import Episode
 from worlds.errors import UserError
 from worlds.tasks import STEPS_PER_SECOND
@@ -71,6 +72,7 @@ def pair_new_episodes(study: Study, limit: int | None = None) -> bool:
         )
         insert_many(Pair(study=study), _PAIR_FIELDS, pairs)
         insert_many(Study.episodes.through(study=study), ["episode_id"], zip(sorted(new)))
+        _keep_out_taught(study)
         tally = Tally(study)
         for matchup in sorted({(first.policy, second.policy) for first, second in meetings}):
             tally.add(matchup)
@@ -104,6 +106,7 @@ def request_pairs(study: Study, requests: Sequence[tuple[Clip, Clip, float]]) ->
             update_fields=["priority"],
             unique_fields=PAIR_IDENTITY,
         )
+        _keep_out_taught(study)
         study.has_priorities = bool(pairs)
 
 
@@ -114,6 +117,10 @@ def pair_of_endings(study: Study, *episode_ids: int) -> Pair:
     fields = dict(zip(_PAIR_FIELDS, _pair(study, a, b, spans, Random(a.id)), strict=True))
     identity = {name: fields[name] for name in _PAIR_FIELDS[:8]}
     return study.pairs.get_or_create(**identity, defaults=fields | {"wanted": False})[0]
+
+
+def _keep_out_taught(study: Study) -> None:
+    study.pairs.filter(showing(taught_episodes(study)), wanted=True).update(wanted=False)
 
 
 def _pair_order(play: _Play) -> tuple[int, int]:

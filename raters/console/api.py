@@ -139,6 +139,9 @@ class Examples(
     serializer_class = serializers.ExampleSerializer
     filterset_fields = ["study"]
 
+    def perform_destroy(self, instance: Example) -> None:
+        curating.remove_example(instance)
+
 
 router = routers.SimpleRouter()
 router.register("studies", Studies)

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from raters import curating
 from raters.console.forms import ExampleForm, RoleForm
 from raters.models import Assignment, Example, Pair, Role, Study, counted_judgments
+from raters.serving.taught import taught_episodes
 from worlds.errors import UserError
 from worlds.tasks import STEPS_PER_SECOND
 
@@ -33,7 +34,7 @@ def pair_list(request: HttpRequest, pk: int) -> HttpResponse:
         votes[pair][verdict] = count
     rows = [(pair, pair.steps / STEPS_PER_SECOND, votes[pair.pk]) for pair in pairs.order_by("pk")]
     context = {"study": study, "page": page, "rows": rows, "show": show, "filters": list(FILTERS)}
-    return render(request, "studies/pairs.html", context)
+    return render(request, "studies/pairs.html", {**context, "taught": taught_episodes(study)})
 
 
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
@@ -58,6 +59,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "pair": pair,
         "clips": clips,
         "form": form,
+        "taught": taught_episodes(pair.study) & {pair.episode_a_id, pair.episode_b_id},
         "reports": pair.assignments.filter(state=Assignment.State.BROKEN).count(),
         "judgments": pair.judgments.select_related("rater").order_by("-pk")[:JUDGMENTS_LISTED],
     }
@@ -77,7 +79,7 @@ def promote(request: HttpRequest, pk: int) -> HttpResponse:
 def suggest(request: HttpRequest, pk: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=pk)
     curating.suggest_teaching(study)
-    messages.success(request, "The examples and the practice pairs are picked.")
+    messages.success(request, "The examples are picked, and as much practice as can be spared.")
     return redirect(study)
 
 
@@ -94,12 +96,12 @@ def add_example(request: HttpRequest, pk: int) -> HttpResponse:
         raise UserError("An example's note is plain text of at most 500 characters.")
     episode = pair.episode_b if request.POST.get("clip") == "b" else pair.episode_a
     curating.add_example(pair.study, episode, **form.cleaned_data)
-    messages.success(request, "The instructions now show that episode as an example.")
+    messages.success(request, "That episode is now an example, and is kept out of the work.")
     return redirect("studies:pair", pk)
 
 
 @require_POST
 def remove_example(request: HttpRequest, pk: int) -> HttpResponse:
     example = get_object_or_404(Example, pk=pk)
-    example.delete()
+    curating.remove_example(example)
     return redirect(example.study)

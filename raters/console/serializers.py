@@ -76,6 +76,7 @@ class NewStudySerializer(serializers.ModelSerializer[Study]):
 
 class EstimateSerializer(serializers.Serializer[Any]):
     pairs = serializers.IntegerField()
+    kept_out = serializers.IntegerField(help_text="Pairs with an example or practice episode.")
     seeds = serializers.IntegerField()
     judgments = serializers.IntegerField()
     raters = serializers.IntegerField()

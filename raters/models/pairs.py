@@ -61,7 +61,7 @@ class Pair(models.Model):
     turn = models.FloatField(default=0.0)  # among equals, the lowest is shown first
     ready = models.BooleanField(default=False)  # both videos exist, or none is needed
     withheld = models.BooleanField(default=False)  # reported as broken
-    wanted = models.BooleanField(default=True)  # ready, not withheld, and short of opinions
+    wanted = models.BooleanField(default=True)  # ready, blind, not withheld, short of opinions
     taken = models.PositiveIntegerField(default=0)  # leased or answered
 
     class Meta:

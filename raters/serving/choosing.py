@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from raters.models import Assignment, Enrolment, Pair, Role, Study
 from raters.serving import statements
 from raters.serving.ledger import PLAN_LENGTH, Tally
+from raters.serving.taught import showing, taught_episodes
 
 REPEAT_GAP = 3  # answers between a pair and its repeat, at the least
 RECENT = 50  # a repeat is drawn from this many of the rater's latest assignments
@@ -44,7 +45,8 @@ def next_work(study: Study, enrolment: Enrolment, rng: Random) -> Pair | None:
 
 
 def next_gold(study: Study, enrolment: Enrolment, rng: Random) -> Pair | None:
-    pairs = list(unseen(enrolment, checks(study, Role.GOLD)).order_by("turn")[:RECENT])
+    gold = checks(study, Role.GOLD).exclude(showing(taught_episodes(study)))
+    pairs = list(unseen(enrolment, gold).order_by("turn")[:RECENT])
     return rng.choice(pairs) if pairs else None
 
 

@@ -14,6 +14,7 @@ from django.db.models.fields import BooleanField
 
 from raters.models import Pair, Role, Study, Verdict, counted_judgments
 from raters.serving import statements
+from raters.serving.taught import showing, taught_episodes
 
 TOTALS = ("taken", "answered", "tally", "has_priorities", "has_gold", "state", "decided_at")
 PLAN_LENGTH = 8  # matchups chosen at once: each choice allows for those before it
@@ -41,6 +42,8 @@ def update_wanted(study: Study, pairs: QuerySet[Pair]) -> None:
     wanted = Q(ready=True, withheld=False, role=Role.WORK)
     if study.opinions is not None:
         wanted &= Q(taken__lt=study.opinions)
+    if taught := taught_episodes(study):
+        wanted &= ~showing(taught)
     pairs.update(wanted=ExpressionWrapper(wanted, output_field=BooleanField()))
     Tally(study).reopen()
 

@@ -107,7 +107,7 @@ def test_pages_keep_their_query_count_and_a_raters_text_stays_text(console):
 
 def test_a_script_runs_a_study_from_draft_to_payment(api):
     add_episodes("one", range(3))
-    [episode, *_] = add_episodes("two", range(3))
+    [*_, episode] = add_episodes("two", range(3))
     new = {"name": "s", "task": "FindCave", "policies": ["one"], "challenger": "two", "draft": True}
     assert api.post("/api/studies/", new | {"seeds": "x"}).status_code == 400
     made = api.post("/api/studies/", new | {"opinions": 3}).json()

@@ -26,22 +26,22 @@ def make_episodes(command, folder):
     for seed in SEEDS:
         brief = replace(played, seed=seed, actions=played.actions[:10])
         ensure_video(store_playthrough(task, policy, brief, batch=batch))
-    source = folder / f"{IMPORTED}.mp4"
     tags = [part for tag in ("title", "comment") for part in ("-metadata", f"{tag}={IMPORTED}")]
-    picture = ["-f", "lavfi", "-i", "testsrc=duration=0.5:size=64x36"]
-    subprocess.run([ffmpeg_path(), "-v", "error", *picture, *tags, source], check=True)
-    assert IMPORTED.encode() in source.read_bytes()
-    command(
-        "import_episodes", source, "--task", "FindCave", "--policy", IMPORTED, "--world", "voxel"
-    )
+    names = ["--task", "FindCave", "--policy", IMPORTED, "--world", "voxel"]
+    for pattern in ("testsrc", "smptebars"):  # one for the practice, and one for the work
+        source = folder / f"{IMPORTED}-{pattern}.mp4"
+        picture = ["-f", "lavfi", "-i", f"{pattern}=duration=0.5:size=64x36"]
+        subprocess.run([ffmpeg_path(), "-v", "error", *picture, *tags, source], check=True)
+        assert IMPORTED.encode() in source.read_bytes()
+        command("import_episodes", source, *names)
 
 
 def test_nothing_that_a_rater_receives_names_a_contestant(desk, command, tmp_path):
     make_episodes(command, tmp_path)
     study = create_study(STUDY, "FindCave", [PLAYED, IMPORTED], gold_share=0.5)
-    practice, gold, *_ = study.pairs.all()
+    practice = study.pairs.earliest("pk")
     curating.set_role(practice, "practice", "a", "It moves.")
-    curating.set_role(gold, "gold", "a")
+    curating.set_role(study.pairs.filter(wanted=True).earliest("pk"), "gold", "a")
     curating.add_example(study, practice.episode_b, False)
     page, received, videos = desk.page, [], []
 

@@ -1,14 +1,18 @@
+import errno
 from collections import Counter
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
+from jobs.attempts import claim, execute
 from jobs.models import Job
+from jobs.recovery import take_back_lapsed
 from raters import curating
-from raters.models import Assignment, Judgment, counted_judgments
+from raters.models import Assignment, Clip, Judgment, counted_judgments
+from raters.pairing import request_pairs
 from raters.studies import change_study, set_state
-from tests.fixtures.studies import Sitter, make_study
+from tests.fixtures.studies import Sitter, add_episodes, make_study
 from trajectories.models import Episode
 from worlds.errors import UserError
 
@@ -104,14 +108,42 @@ def test_a_pair_with_no_video_is_not_served_until_it_has_been_made():
     assert len(sitter.send()["pairs"]) == 1
 
 
-def test_a_failed_encode_is_never_served_and_the_operator_sees_why(console):
+def fill_the_disk(job, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("trajectories.footage.scratch_file", full)
+    execute(job.pk)
+    return "No space left on device"
+
+
+def kill_each_worker(job, monkeypatch):
+    while claim(job.pk):
+        Job.objects.update(heartbeat_at=timezone.now() - timedelta(days=1))
+        take_back_lapsed(Job.objects.all())
+    return "died or hung"
+
+
+@pytest.mark.parametrize("mishap", [fill_the_disk, kill_each_worker])
+def test_a_failed_encode_waits_for_the_operator_who_sees_why(console, monkeypatch, mishap):
     study = make_study(seeds=1, videos=("videos/none.mp4", ""))
-    Episode.objects.filter(video="").update(video_error="No space left on device")
-    assert Sitter(study).send()["outcome"] == "out_of_pairs"
-    assert not Job.objects.exists()
-    assert "No space left on device" in console.get(study.get_absolute_url()).text
+    sitter = Sitter(study)
+    assert sitter.send()["outcome"] == "waiting"
+    cause = mishap(Job.objects.get(), monkeypatch)
+    assert sitter.send()["outcome"] == "out_of_pairs"
+    assert Job.objects.get().state == "failed"
+    assert cause in console.get(study.get_absolute_url()).text
     console.post(f"{study.get_absolute_url()}retry-videos/")
-    assert Job.objects.get().kind == "encode"
+    assert cause not in console.get(study.get_absolute_url()).text
+    assert sitter.send()["outcome"] == "waiting"
+    assert Job.objects.get(state="queued").kind == "encode"
+
+
+def test_a_failed_video_of_a_requested_pair_is_listed_too():
+    study = make_study(seeds=1)
+    outsiders = add_episodes("outsider", [1, 2], video="", video_error="No space")
+    request_pairs(study, [(*(Clip(episode.pk, 0, 10) for episode in outsiders), 1.0)])
+    assert set(curating.failed_videos(study)) == set(outsiders)
 
 
 def test_two_reports_of_a_broken_video_withhold_the_pair():
