@@ -67,7 +67,7 @@ def act(agent: Agent, minds: Sequence[Mind], frames: np.ndarray) -> list[Action]
             Action(int(Key.ESC)) if mind.memory.option == finish else Action(*actions[row])
         )
         mind.memory.note(actions[row])
-    return actions  # type: ignore[no-any-return]
+    return actions
 
 
 def _think(agent: Agent, minds: Sequence[Mind], features: Tensor) -> None:

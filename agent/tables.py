@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
-import torch
 
 from agent.acting import Decision, Mind, act
 from agent.hierarchy import Agent
 from agent.memory import TICK
+from agent.threads import one_thread
 from worlds.playthrough import Playthrough
 from worlds.tasks import AGENT_SIZE, TaskSpec
 from worlds.voxel.camera import Camera
@@ -89,11 +89,6 @@ def _result(seat: _Seat) -> AgentPlay:
 
 def advance_all(tables: Sequence[Table], rounds: int) -> list[AgentPlay]:
     """Advance each table in a thread of its own. Rendering and the networks release the GIL."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with ThreadPoolExecutor(len(tables)) as pool:
-            ended = pool.map(lambda table: table.advance(rounds), tables)
-            return [play for plays in ended for play in plays]
-    finally:
-        torch.set_num_threads(threads)
+    with one_thread(), ThreadPoolExecutor(len(tables)) as pool:
+        ended = pool.map(lambda table: table.advance(rounds), tables)
+        return [play for plays in ended for play in plays]

@@ -14,13 +14,12 @@ from training.orders import evaluation_settings, tuning_settings
 from trajectories.rollouts import launch_batch, play_batch
 
 TASK, PARENT = "FindCave", "starter"
-POLICIES = (PARENT, "teacher", "random")
-RATED_SEEDS = range(200_001, 200_081)
+POLICIES = (PARENT, "teacher")
+RATED_SEEDS = range(200_001, 200_151)
 UNSEEN_SEEDS = "100001-100200"
 FILMED_SEEDS = range(100_001, 100_004)
 JUDGMENTS = 300
 RATER = "mistaken"  # answers one time in ten wrongly
-TUNING_STEPS = 400_000
 
 
 def start_showcase(user: Any = None) -> Run:
@@ -45,7 +44,7 @@ def run_showcase(attempt: Attempt) -> dict[str, Any]:
     simulate_raters(study, JUDGMENTS, RATER, watcher=stage(0.15, 0.17, "Simulating raters"))
     fitting = fit_settings(study.name, f"showcase-{tag}")
     fit = run("train_reward_model", fitting, stage(0.17, 0.3, "Fitting the reward model"))
-    tuning = tuning_settings(PARENT, fit.result["reward_model"], f"tuned-{tag}", TUNING_STEPS)
+    tuning = tuning_settings(PARENT, fit.result["reward_model"], f"tuned-{tag}")
     tuned = run("tune_planner", tuning, stage(0.3, 0.7, "Tuning the planner"))
     policy = tuned.result["policy"]
     judging = evaluation_settings(TASK, policy, UNSEEN_SEEDS, against=PARENT)

@@ -17,7 +17,8 @@ from worlds.tasks import STEPS_PER_SECOND, TASKS, VIDEO_SIZE
 if TYPE_CHECKING:
     from trajectories.models import Episode
 
-BAR = 2.0
+BAR = 1.7
+WARM_UP_SEED = 2
 
 
 def only_encoding(episode: "Episode") -> float:
@@ -44,11 +45,11 @@ def only_encoding(episode: "Episode") -> float:
 def measure(task: str, policy: str, seeds: int) -> bool:
     from trajectories.rollouts import launch_batch
 
-    def roll_out(seed: int) -> "Episode":
+    def roll_out(seed: int, task: str = task) -> "Episode":
         # A batch of one is played in this process, with no other to start.
         return launch_batch(task, [policy], [seed], queue=False).episodes.get()
 
-    roll_out(seeds + 1)  # loads the kernels and the networks' library
+    roll_out(WARM_UP_SEED, "FindCave")  # loads the kernels and the networks' library
     ours = plain = frames = size = 0.0
     for seed in range(1, seeds + 1):
         before = cpu_seconds()
@@ -65,11 +66,11 @@ def measure(task: str, policy: str, seeds: int) -> bool:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    voxel = [name for name, spec in TASKS.items() if "voxel" in spec.playable_in]
-    parser.add_argument("--task", default="FindCave", choices=voxel)
-    parser.add_argument("--policy", nargs="+", default=["teacher", "starter"])
-    parser.add_argument("--seeds", type=int, default=4, help="how many")
+    parser.add_argument("--task", nargs="+", default=list(TASKS), choices=TASKS)
+    parser.add_argument("--seeds", type=int, default=1, help="how many, on each task")
     options = parser.parse_args()
+    trials = [(task, "teacher") for task in options.task]
+    trials += [("FindCave", "starter")] * ("FindCave" in options.task)
     with scratch_arena():
-        met = [measure(options.task, policy, options.seeds) for policy in options.policy]
+        met = [measure(task, policy, options.seeds) for task, policy in trials]
     sys.exit(not all(met))

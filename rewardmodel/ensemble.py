@@ -20,7 +20,7 @@ class Scores:
     """Each member's reward a step."""
 
     rows: np.ndarray  # [members, rows], while playing
-    ending: np.ndarray  # [members], from the last step until the task's limit
+    endings: np.ndarray  # [members, rows], until the task's limit, had it ended there
 
 
 class Ensemble(nn.Module):
@@ -56,7 +56,7 @@ class Ensemble(nn.Module):
         """Of one episode's rows."""
         rows = torch.arange(len(features))
         playing, ended = self(self.inputs(torch.tensor(features), rows, torch.tensor(0)))
-        return Scores(playing.numpy(), ended[:, -1].numpy())
+        return Scores(playing.numpy(), ended.numpy())
 
     @classmethod
     def load(cls, path: Path) -> "Ensemble":

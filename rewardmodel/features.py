@@ -77,6 +77,5 @@ def _action_rows(actions: np.ndarray | None, steps: int) -> np.ndarray:
         known[: len(actions)] = np.hstack([held_keys(actions), mouse, np.abs(mouse), ones])
     starts = np.concatenate([[0], ends[:-1]])
     rows: np.ndarray = np.add.reduceat(known, starts) / (ends - starts)[:, None]
-    stop = KEYS.index("ESC")
-    rows[:, stop] = rows[:, stop] > 0  # as a share it would tell only how long the last row is
+    rows[:, KEYS.index("ESC")] = 0  # so that any row can be scored as if it were the ending
     return rows

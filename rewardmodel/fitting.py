@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from agent.threads import one_thread
 from rewardmodel.ensemble import Ensemble, clip_return
 from rewardmodel.features import STRIDE
 
@@ -23,8 +24,11 @@ class FitSettings:
     batch: int = 48  # pairs
     glimpses: int = 12  # rows of a clip that one update reads
     learning_rate: float = 3e-3
-    weight_decay: float = 1.0
-    input_noise: float = 0.3  # deviations
+    weight_decay: float = 3.0
+    input_noise: float = 0.7  # deviations
+    # A penalty on the variance of the reward for playing on. Without it, that reward takes up
+    # whatever habits told the rated policies apart, and tuning then chases those.
+    steadiness: float = 1.0
     slip_chance: float = 0.03  # that any answer is simply the wrong key
 
 
@@ -72,6 +76,7 @@ def preference_loss(margins: Tensor, labels: Tensor, weights: Tensor) -> Tensor:
     )
 
 
+@one_thread()
 def fit(
     footage: Footage,
     preferences: Preferences,
@@ -107,9 +112,10 @@ def fit(
         shares = (np.arange(settings.glimpses) + jitter) / settings.glimpses
         inputs = ensemble.inputs(footage.rows, *footage.glimpse(batch, shares))
         inputs += settings.input_noise * torch.randn(inputs.shape, generator=generator)
-        loss = preference_loss(_margins(ensemble, inputs, batch), labels[chosen], trust[:, chosen])
+        margins, playing = _margins(ensemble, inputs, batch)
+        loss = preference_loss(margins, labels[chosen], trust[:, chosen])
         optimiser.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        (loss + settings.steadiness * playing.flatten(1).var(dim=1).mean()).backward()
         optimiser.step()
         schedule.step()
         losses.append(loss.item())
@@ -125,6 +131,7 @@ def fit(
     return ensemble
 
 
+@one_thread()
 @torch.no_grad()
 def predict(ensemble: Ensemble, footage: Footage, preferences: Preferences) -> np.ndarray:
     """Each member's log-odds [members, pairs] that the first clip is the better one."""
@@ -133,7 +140,7 @@ def predict(ensemble: Ensemble, footage: Footage, preferences: Preferences) -> n
     for chosen in np.array_split(np.arange(pairs), math.ceil(pairs / 64)):
         batch = preferences.take(chosen)
         inputs = ensemble.inputs(footage.rows, *footage.glimpse(batch, shares))
-        margins.append(_margins(ensemble, inputs, batch))
+        margins.append(_margins(ensemble, inputs, batch)[0])
     return torch.cat(margins, dim=1).numpy()
 
 
@@ -145,10 +152,11 @@ def _untrained(rows: Tensor, settings: FitSettings, generator: torch.Generator) 
     return ensemble
 
 
-def _margins(ensemble: Ensemble, inputs: Tensor, pairs: Preferences) -> Tensor:
+def _margins(ensemble: Ensemble, inputs: Tensor, pairs: Preferences) -> tuple[Tensor, Tensor]:
+    """Log-odds [members, pairs], and the rewards for playing on that went into them."""
     playing, ended = (
         side.unflatten(1, inputs.shape[:3]) for side in ensemble(inputs.flatten(0, 2))
     )
     played_share = torch.tensor(pairs.played_share, dtype=torch.float32)
     returns = clip_return(playing[..., :-1].mean(-1), ended[..., -1], played_share)
-    return _LOG_ODDS * (returns[..., 0] - returns[..., 1])
+    return _LOG_ODDS * (returns[..., 0] - returns[..., 1]), playing

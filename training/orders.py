@@ -11,7 +11,7 @@ from worlds.errors import UserError
 from worlds.seeds import TRAINING_SEEDS, parse_seeds
 from worlds.tasks import playable_task
 
-TUNING_STEPS = 600_000
+TUNING_STEPS = 750_000
 MAX_TUNING_STEPS = 10**9
 DEMONSTRATIONS = 2_400
 FEWEST_DEMONSTRATIONS, MOST_DEMONSTRATIONS = 5, 100_000
@@ -24,7 +24,10 @@ def pretraining_settings(
     episodes: int = DEMONSTRATIONS,
     epochs: float = EPOCHS,
     preset: str = "cpu",
+    world: str = "voxel",
 ) -> dict[str, Any]:
+    if world != "voxel":
+        raise UserError("Cloning records the teacher, which plays only in the voxel world.")
     if not FEWEST_DEMONSTRATIONS <= episodes <= MOST_DEMONSTRATIONS:
         raise UserError(f"Clone from {FEWEST_DEMONSTRATIONS} to {MOST_DEMONSTRATIONS:,} episodes.")
     if not 0 < epochs <= MAX_EPOCHS:
@@ -41,8 +44,15 @@ def pretraining_settings(
 
 
 def tuning_settings(
-    policy: str, reward_model: str, name: str, steps: int = TUNING_STEPS, any_world: bool = False
+    policy: str,
+    reward_model: str,
+    name: str,
+    steps: int = TUNING_STEPS,
+    any_world: bool = False,
+    world: str = "voxel",
 ) -> dict[str, Any]:
+    if world != "voxel":
+        raise UserError("Tuning plays only in the voxel world.")
     parent, reward = find_policy(policy), find_reward_model(reward_model)
     checkpoint_path(parent)
     playable_task(reward.task.name, "voxel")

@@ -6,7 +6,7 @@ from rewardmodel.ensemble import Ensemble, Scores
 from rewardmodel.features import STRIDE, episode_features, row_steps
 from rewardmodel.fitting import FitSettings, Footage, Preferences, fit, predict, preference_loss
 from rewardmodel.preferences import split_by_sitting
-from training.algorithms.tuning import decision_rewards
+from training.algorithms.experience import decision_rewards
 from worlds.actions import ACTION_DTYPE
 
 HORIZON = 400
@@ -63,14 +63,16 @@ def test_a_constant_added_to_every_reward_changes_no_preference(made_up):
 @pytest.mark.parametrize("steps", [1, 35, HORIZON])
 def test_a_constant_pays_the_planner_the_same_however_soon_it_stops(steps):
     rng = np.random.default_rng(steps)
-    rows, ending = rng.normal(size=(3, len(row_steps(steps)))), rng.normal(size=3)
+    rows, ending = rng.normal(size=(2, 3, len(row_steps(steps))))
     plain, shifted = (
         decision_rewards(
             Scores(rows + shift, ending + shift), range(0, steps, 15), steps, HORIZON, 1.0
         )
         for shift in (0, 5)
     )
-    assert shifted.sum() - plain.sum() == pytest.approx(5)
+    (paid, if_stopped), (more, more_if_stopped) = plain, shifted
+    assert more.sum() - paid.sum() == pytest.approx(5)
+    assert more_if_stopped - if_stopped == pytest.approx(5 - np.cumsum([0, *(more - paid)[:-1]]))
 
 
 def test_gaps_of_a_thousand_give_finite_gradients():

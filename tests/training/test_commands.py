@@ -67,6 +67,7 @@ def test_tuning_leaves_motor_and_skill_tensors_bit_identical(command, reward):
         (tuning(reward="none"), "no reward model 'none'. The latest are: liking"),
         (tuning(name="starter"), "already a policy"),
         (tuning(steps=0), "Tune for 1 to"),
+        ((*tuning(), "--world", "minerl"), "only in the voxel world"),
         (("pretrain", "--episodes", 1), "Clone from 5"),
         (("pretrain", "--epochs", "nan"), "epochs"),
         (("pretrain", "--task", "Fly"), "no task 'Fly'"),

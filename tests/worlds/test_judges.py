@@ -118,17 +118,41 @@ NO_PEN = dict.fromkeys(GOOD_PEN, False)
         (ring(at=-20), [(COW, -20, 4), (COW, -21, 5)], {"beside_house": False}, True),
         (PEN, [(COW, 3, 4), (COW, 3, 8)], {"two_animals": False}, False),
         (PEN, [(COW, 3, 4), (PIG, 4, 5)], {"two_animals": False, "one_kind": False}, False),
-        (PEN, [(VILLAGER, 3, 4), (VILLAGER, 4, 5)], {"two_animals": False, "one_kind": False}, False),
+        (
+            PEN,
+            [(VILLAGER, 3, 4), (VILLAGER, 4, 5)],
+            {"two_animals": False, "one_kind": False},
+            False,
+        ),
         (PEN | {(3, 0, 2): Block.OAK_FENCE}, TWO_COWS, {"working_gate": False}, False),
-        (PEN | {(3, 0, 2): Block.OAK_FENCE, (1, 0, 2): Block.GATE_X}, TWO_COWS, {"working_gate": False}, False),
+        (
+            PEN | {(3, 0, 2): Block.OAK_FENCE, (1, 0, 2): Block.GATE_X},
+            TWO_COWS,
+            {"working_gate": False},
+            False,
+        ),
         (PEN | {(3, 0, 2): Block.OPEN_GATE_X}, TWO_COWS, NO_PEN, False),
         (PEN | {(5, 0, 4): Block.AIR}, TWO_COWS, NO_PEN, False),
         (PEN | {(5, 0, 4): Block.DIRT}, TWO_COWS, NO_PEN, False),
         (PEN | {(2, 0, 5): Block.DIRT}, TWO_COWS, NO_PEN, False),
         ({}, TWO_COWS, NO_PEN, False),
     ],
-    ids=["good", "mixed", "far", "one in", "one each", "villagers", "no gate", "corner gate", "open", "gap", "low wall", "step inside", "nothing"],
-)  # fmt: skip
+    ids=[
+        "good",
+        "mixed",
+        "far",
+        "one in",
+        "one each",
+        "villagers",
+        "no gate",
+        "corner gate",
+        "open",
+        "gap",
+        "low wall",
+        "step inside",
+        "nothing",
+    ],
+)
 def test_the_pen_is_judged_by_the_rubric(cells, creatures, answers, success):
     game = game_in("CreateVillageAnimalPen", meadow(creatures=creatures))
     build(game, cells)

@@ -128,7 +128,7 @@ def _descend(
     network.train()
     for update, batch in enumerate(np.array_split(order[: updates * settings.batch], updates), 1):
         optimiser.zero_grad()
-        loss_on(batch).backward()  # type: ignore[no-untyped-call]
+        loss_on(batch).backward()
         optimiser.step()
         schedule.step()
         if update == updates or update % max(updates // _REPORTS, 50) == 0:

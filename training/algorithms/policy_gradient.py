@@ -5,12 +5,15 @@ import torch
 from torch import Tensor
 
 
-def advantages(rewards: np.ndarray, values: np.ndarray, carried: np.ndarray) -> np.ndarray:
+def advantages(
+    rewards: np.ndarray, expected: np.ndarray, values: np.ndarray, carried: np.ndarray
+) -> np.ndarray:
     """Generalised advantages [decisions] of one whole episode, undiscounted.
 
+    `expected` is the return that was foreseen after each decision, and `values` before it.
     `carried` is the share of the next decision's advantage that each one takes over.
     """
-    surprises = rewards + np.append(values[1:], 0.0) - values
+    surprises = rewards + np.append(values[1:], 0.0) - expected
     for decision in reversed(range(len(surprises) - 1)):
         surprises[decision] += carried[decision] * surprises[decision + 1]
     return np.asarray(surprises)

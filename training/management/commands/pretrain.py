@@ -6,6 +6,7 @@ from agent.manifest import PRESETS
 from jobs.commands import ArenaCommand
 from training.orders import DEMONSTRATIONS, EPOCHS, pretraining_settings
 from worlds.seeds import run_seed
+from worlds.tasks import WORLDS
 
 
 class Command(ArenaCommand):
@@ -20,9 +21,10 @@ class Command(ArenaCommand):
         parser.add_argument("--episodes", type=int, default=DEMONSTRATIONS, help="To record.")
         parser.add_argument("--epochs", type=float, default=EPOCHS)
         parser.add_argument("--preset", choices=PRESETS, default="cpu", help="The networks' size.")
+        parser.add_argument("--world", choices=WORLDS, default="voxel")
         parser.add_argument("--seed", type=run_seed, default=0)
 
     def perform(self, **options: Any) -> dict[str, Any]:
-        names = ("name", "task", "episodes", "epochs", "preset")
+        names = ("name", "task", "episodes", "epochs", "preset", "world")
         settings = pretraining_settings(**{name: options[name] for name in names})
         return self.run_job("pretrain", settings, seed=options["seed"])

@@ -5,6 +5,7 @@ from django.core.management import CommandParser
 from jobs.commands import ArenaCommand
 from training.orders import TUNING_STEPS, tuning_settings
 from worlds.seeds import run_seed
+from worlds.tasks import WORLDS
 
 
 class Command(ArenaCommand):
@@ -19,9 +20,10 @@ class Command(ArenaCommand):
         parser.add_argument(
             "--any-world", action="store_true", help="Allow a parent or reward from another world."
         )
+        parser.add_argument("--world", choices=WORLDS, default="voxel")
         parser.add_argument("--seed", type=run_seed, default=0)
 
     def perform(self, **options: Any) -> dict[str, Any]:
-        names = ("policy", "reward_model", "name", "steps", "any_world")
+        names = ("policy", "reward_model", "name", "steps", "any_world", "world")
         settings = tuning_settings(**{name: options[name] for name in names})
         return self.run_job("tune_planner", settings, seed=options["seed"])
