@@ -20,6 +20,7 @@ UNSEEN_SEEDS = "100001-100200"
 FILMED_SEEDS = range(100_001, 100_004)
 JUDGMENTS = 300
 RATER = "mistaken"  # answers one time in ten wrongly
+TUNING_STEPS = 750_000  # less than the default, to end within ten minutes on two cores
 
 
 def start_showcase(user: Any = None) -> Run:
@@ -44,7 +45,7 @@ def run_showcase(attempt: Attempt) -> dict[str, Any]:
     simulate_raters(study, JUDGMENTS, RATER, watcher=stage(0.15, 0.17, "Simulating raters"))
     fitting = fit_settings(study.name, f"showcase-{tag}")
     fit = run("train_reward_model", fitting, stage(0.17, 0.3, "Fitting the reward model"))
-    tuning = tuning_settings(PARENT, fit.result["reward_model"], f"tuned-{tag}")
+    tuning = tuning_settings(PARENT, fit.result["reward_model"], f"tuned-{tag}", TUNING_STEPS)
     tuned = run("tune_planner", tuning, stage(0.3, 0.7, "Tuning the planner"))
     policy = tuned.result["policy"]
     judging = evaluation_settings(TASK, policy, UNSEEN_SEEDS, against=PARENT)

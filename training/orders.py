@@ -11,7 +11,7 @@ from worlds.errors import UserError
 from worlds.seeds import TRAINING_SEEDS, parse_seeds
 from worlds.tasks import playable_task
 
-TUNING_STEPS = 750_000
+TUNING_STEPS = 1_200_000
 MAX_TUNING_STEPS = 10**9
 DEMONSTRATIONS = 2_400
 FEWEST_DEMONSTRATIONS, MOST_DEMONSTRATIONS = 5, 100_000

@@ -28,11 +28,11 @@ from training.algorithms.policy_gradient import advantages, clipped_gain, diverg
 class LearningSettings:
     epochs: int = 4
     batch: int = 128  # decisions
-    learning_rate: float = 4e-4  # falling to a fifth of this by the end
+    learning_rate: float = 5e-4  # falling to a fifth of this by the end
     clip: float = 0.2
     credit_steps: float = 300.0  # after this long, a later surprise counts 1/e for a decision
-    entropy_weight: float = 0.005
-    kl_weight: float = 0.03  # pull towards the parent planner, per decision
+    entropy_weight: float = 0.003
+    kl_weight: float = 0.08  # pull towards the parent planner, per decision
     stopping_weight: float = 1.0
     stopping_scale: float = 0.12  # of return deviations: a gap that multiplies the odds by e
     critic_memory: int = 8  # updates whose episodes the critic keeps learning from

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import torch
+from torch.optim.swa_utils import AveragedModel
 
 from agent.hierarchy import Agent
 from agent.memory import TICK
@@ -19,6 +20,7 @@ from worlds.tasks import TaskSpec
 
 Report = Callable[[int, dict[str, float]], None]  # world steps so far, and the curves' new points
 _ROUNDS = 20 * TICK
+_SETTLING = 0.65  # the share of the budget after which the planner's weights are averaged
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ def tune(
     tables = [Table(agent, task, _seeds(each), seats, STRIDE) for each in table_rngs]
     learner = Learner(agent, settings.learning, rng)
     fresh: list[Experience] = []
+    # Each update also wanders by the luck of its episodes, and the late ones' mean cancels that.
+    settled = AveragedModel(agent.planner)
     while playing := [table for table in tables if not table.done]:
         for play in advance_all(playing, _ROUNDS):
             fresh.append(experience_of(play, task.max_steps, reward, settings.pessimism))
@@ -51,9 +55,14 @@ def tune(
         if steps >= settings.steps:
             for table in tables:
                 table.seeds = iter(())
-        if len(fresh) >= settings.episodes_per_update or (fresh and all(t.done for t in tables)):
+        # Those that end last are the longest, so they are learned from only with all the rest.
+        due = len(fresh) >= settings.episodes_per_update and steps < settings.steps
+        if due or (fresh and all(table.done for table in tables)):
             curves, fresh = learner.learn(fresh, steps / settings.steps), []
+            if steps >= _SETTLING * settings.steps:
+                settled.update_parameters(agent.planner)
         report(steps, curves)
+    agent.planner.load_state_dict(settled.module.state_dict())
 
 
 def _seeds(rng: np.random.Generator) -> Iterator[int]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from worlds.actions import Key
 from worlds.voxel.blocks import STANDING_HEIGHT, WET
-from worlds.voxel.compiling import inline, kernel
+from worlds.voxel.compiling import brief_kernel, inline
 from worlds.voxel.grid import cell, cell_at
 
 HALF_WIDTH = 0.3
@@ -116,7 +116,7 @@ def _velocity(
     return body.vx - sin * forward - cos * sideways, vy, body.vz + cos * forward - sin * sideways
 
 
-@kernel
+@brief_kernel
 def move(blocks: np.ndarray, body: Body, keys: int, pitch_by: float, yaw_by: float) -> Body:
     """The body one step later."""
     yaw = (body.yaw + yaw_by) % 360

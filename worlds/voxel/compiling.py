@@ -18,17 +18,24 @@ _SOURCE = b"".join(path.read_bytes() for path in _FILES)
 _CACHE = platformdirs.user_cache_path("basalt-arena") / hashlib.sha256(_SOURCE).hexdigest()[:16]
 
 
-def kernel(function: Function) -> Function:
-    """Compile without the GIL, so that heartbeats and other worlds go on beside it.
-
-    No fast math: the same seed and actions must give the same frames on every processor.
-    """
+def _compiled(function: Function, nogil: bool) -> Function:
+    """No fast math: the same seed and actions must give the same frames on every processor."""
     config: Any = numba.config
     elsewhere, config.CACHE_DIR = config.CACHE_DIR, str(_CACHE)
     try:
-        return cast(Function, numba.njit(function, cache=True, nogil=True, error_model="numpy"))
+        return cast(Function, numba.njit(function, cache=True, nogil=nogil, error_model="numpy"))
     finally:
         config.CACHE_DIR = elsewhere
+
+
+def kernel(function: Function) -> Function:
+    """It runs without the GIL, so that heartbeats and other worlds go on beside it."""
+    return _compiled(function, nogil=True)
+
+
+def brief_kernel(function: Function) -> Function:
+    """It keeps the GIL, which takes longer to get back than this takes to run."""
+    return _compiled(function, nogil=False)
 
 
 def inline(function: Function) -> Function:

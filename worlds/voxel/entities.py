@@ -8,7 +8,7 @@ import numpy as np
 
 from worlds.voxel.blocks import OBSTACLE, WET
 from worlds.voxel.body import GRAVITY, HALF_WIDTH, JUMP_SPEED, TOP_SPEED, obstacle_top
-from worlds.voxel.compiling import inline, kernel
+from worlds.voxel.compiling import brief_kernel, inline
 from worlds.voxel.grid import Point, cell_at, wrapped
 from worlds.voxel.routes import UNREACHED, waypoint
 
@@ -131,7 +131,7 @@ def _move(entity: Entity, blocks: np.ndarray, dx: float, dz: float) -> None:
     entity["x"], entity["y"], entity["z"], entity["vy"] = x, y, z, vy
 
 
-@kernel
+@brief_kernel
 def update(
     entities: np.ndarray, blocks: np.ndarray, player: Point, tempted: int, costs: np.ndarray
 ) -> int:
@@ -176,7 +176,7 @@ def update(
     return grasped
 
 
-@kernel
+@brief_kernel
 def creature_along(entities: np.ndarray, eye: Point, gaze: Point, reach: float) -> int:
     """The row of the first creature that a line of sight meets within `reach`, or -1."""
     found = -1

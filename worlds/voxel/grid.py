@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from worlds.voxel.blocks import GLOW, SOLID, Block
-from worlds.voxel.compiling import inline, kernel
+from worlds.voxel.compiling import brief_kernel, inline, kernel
 
 SIZE = 256
 HEIGHT = 64
@@ -47,7 +47,7 @@ def cell_at(x: float, y: float, z: float) -> int:
     return cell(math.floor(x), math.floor(y), math.floor(z))
 
 
-@kernel
+@brief_kernel
 def block_and_light(grid: Grid, x: float, y: float, z: float) -> tuple[int, int]:
     at = cell_at(x, y, z)
     return grid.blocks[at], grid.light[at]
@@ -146,7 +146,7 @@ def _first_crossing(start: float, direction: float) -> float:
     return (math.floor(start) + (direction > 0) - start) / direction
 
 
-@kernel
+@brief_kernel
 def cast_ray(
     blocks: np.ndarray, start: Point, direction: Point, reach: float, stops: np.ndarray
 ) -> Hit:

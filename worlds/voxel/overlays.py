@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from worlds.tasks import VIDEO_SIZE
-from worlds.voxel.compiling import kernel
+from worlds.voxel.compiling import brief_kernel
 from worlds.voxel.raster import mixed, scaled
 
 # An overlay is an array of only the pixels that a picture covers. The colour is packed RGBA.
@@ -39,7 +39,7 @@ def overlay(picture: Image.Image, size: tuple[int, int]) -> np.ndarray:
     return spots
 
 
-@kernel
+@brief_kernel
 def lay_over(
     pixels: np.ndarray, spots: np.ndarray, brightness: float, across: int, down: int
 ) -> None:
@@ -51,13 +51,13 @@ def lay_over(
             pixels[row, column] = mixed(pixels[row, column], lit, (colour >> 24) + 1)
 
 
-@kernel
+@brief_kernel
 def darken(pixels: np.ndarray) -> None:
     for spot in range(len(pixels)):
         pixels[spot] = scaled(pixels[spot], 110)
 
 
-@kernel
+@brief_kernel
 def unpack(pixels: np.ndarray, frame: np.ndarray) -> None:
     """Flat packed pixels into the flat RGB `frame`."""
     for spot in range(len(pixels)):

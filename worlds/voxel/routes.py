@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from worlds.voxel.blocks import OBSTACLE, SOLID, STANDING_HEIGHT, WET
-from worlds.voxel.compiling import inline, kernel
+from worlds.voxel.compiling import brief_kernel, inline, kernel
 from worlds.voxel.grid import HEIGHT, SIZE, cell
 
 UNREACHED = 255
@@ -15,7 +15,7 @@ _HEADINGS = np.array([(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (1, -1), (-1, 1)
 _QUEUE = 1 << 17
 
 
-@kernel
+@brief_kernel
 def standable(blocks: np.ndarray, x: int, y: int, z: int) -> bool:
     """Whether the feet can rest here, on ground or afloat."""
     feet, head = blocks[cell(x, y, z)], blocks[cell(x, y + 1, z)]
@@ -40,7 +40,7 @@ def _arrival(blocks: np.ndarray, x: int, y: int, z: int, dx: int, dz: int) -> in
     return NOWHERE
 
 
-@kernel
+@brief_kernel
 def stride(blocks: np.ndarray, x: int, y: int, z: int, dx: int, dz: int) -> int:
     """As `_arrival`, but a diagonal stride needs both ways round the corner to be open."""
     if dx and dz and min(_arrival(blocks, x, y, z, dx, 0), _arrival(blocks, x, y, z, 0, dz)) < 0:
@@ -79,7 +79,7 @@ def costs_to(blocks: np.ndarray, goals: np.ndarray, limit: int) -> np.ndarray:
     return costs
 
 
-@kernel
+@brief_kernel
 def waypoint(
     blocks: np.ndarray, costs: np.ndarray, feet: tuple[float, float, float], strides: int
 ) -> tuple[int, float, float, float]:
@@ -110,7 +110,7 @@ def waypoint(
     return cost, x + 0.5, float(y), z + 0.5
 
 
-@kernel
+@brief_kernel
 def clear_run(blocks: np.ndarray, feet: tuple[float, float, float], yaw: float, most: int) -> float:
     """How far, up to `most` blocks, one can go straight along `yaw` on dry land."""
     ahead_x, ahead_z = -math.sin(math.radians(yaw)), math.cos(math.radians(yaw))
