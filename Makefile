@@ -10,7 +10,7 @@ demo: .venv/.installed  # make demo ARGS="--port 8080 --simulate"
 install: .venv/.installed
 
 test: .venv/.installed-test
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: .venv/.installed-test .venv/.installed-lint
 	$(BIN)/ruff check .

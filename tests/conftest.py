@@ -26,6 +26,11 @@ hypothesis_settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
+def django_db_modify_db_settings_xdist_suffix():
+    """Each test process has a data folder of its own, so its database needs no other name."""
+
+
+@pytest.fixture(scope="session")
 def shared_data():
     """Real public files, which lie beside the checkout and are no part of it."""
     folder = Path(__file__).resolve().parents[2] / "shared" / "data"

@@ -10,6 +10,7 @@ atexit.register(shutil.rmtree, _home, ignore_errors=True)
 for _name in [name for name in os.environ if name.startswith("ARENA_")]:
     del os.environ[_name]
 os.environ.update(ARENA_HOME=_home, DATABASE_URL="", REDIS_URL="")
+os.environ["OMP_NUM_THREADS"] = "1"  # the tests run side by side, a process on each core
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop in the main thread
 
 from arena.settings import *  # noqa: E402, F403

@@ -4,11 +4,12 @@ import json
 
 from playwright.sync_api import expect
 
+from tests.fixtures import wait_for
 from tests.fixtures.stacks import sign_in
 
 SLOW = 180_000  # milliseconds that a worker may take
 JUDGMENTS = 10
-PLAYING = "videos => videos.length == 2 && videos.every(v => !v.paused && v.currentTime > 0)"
+PLAYING = "videos => videos.filter(video => video.currentTime > 0).length == 2"
 
 
 def test_launch_rate_train_tune_and_export(page, cluster, short_seeds, tiny_checkpoint):
@@ -35,11 +36,12 @@ def test_launch_rate_train_tune_and_export(page, cluster, short_seeds, tiny_chec
     page.locator("[name=clip_seconds]").fill("1")
     press("Create and launch")
     page.get_by_role("link", name="Rate", exact=True).click()
+    right = page.get_by_role("button", name="Right is better")
     for answered in range(JUDGMENTS):
         expect(page.locator("#count")).to_contain_text(f"{answered} of")
-        page.wait_for_function(f"({PLAYING})([...document.querySelectorAll('.picture video')])")
+        wait_for(lambda: page.locator(".picture video").evaluate_all(PLAYING))
         with page.expect_response("**/turn/"):
-            page.keyboard.press("ArrowLeft") if answered % 2 else press("Right is better")
+            page.keyboard.press("ArrowLeft") if answered % 2 else right.click()
 
     page.goto(f"{cluster.url}/rewards/")
     press("Train a reward model")

@@ -1,5 +1,8 @@
+import subprocess
+
 import pytest
-from django.core.management import execute_from_command_line
+
+from benchmarks.servers import MANAGE
 
 
 @pytest.mark.parametrize(
@@ -10,8 +13,7 @@ from django.core.management import execute_from_command_line
         ("status --bogus", "unrecognized arguments: --bogus"),
     ],
 )
-def test_a_bad_argument_is_one_line(line, cause, capsys):
-    with pytest.raises(SystemExit) as ending:
-        execute_from_command_line(["manage.py", *line.split()])
-    [said] = capsys.readouterr().err.splitlines()
-    assert cause in said and ending.value.code == 1
+def test_a_bad_argument_is_one_line(line, cause):
+    done = subprocess.run([*MANAGE, *line.split()], capture_output=True, text=True)
+    [said] = done.stderr.splitlines()
+    assert cause in said and done.returncode == 1

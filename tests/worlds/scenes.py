@@ -15,7 +15,7 @@ from worlds.voxel.world import VoxelWorld
 
 X, Y, Z = 100, 21, 100  # the cell of the player's feet; it faces south, along z
 NEIGHBOUR = (X + 8, Y, Z)  # the one block of the village's one house
-MIDDLE = (X + 0.5, Y, Z + 0.5)
+MIDDLE = (X + 0.5, float(Y), Z + 0.5)
 
 
 def meadow(shape=None, creatures=(), **kit):
