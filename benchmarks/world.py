@@ -78,7 +78,8 @@ def main(first_seed: int) -> bool:
         "ObtainIronIngot", teacher_episodes("ObtainIronIngot", range(1))
     )  # loads kernels
 
-    command = [str(peer_python("crafter", "crafter==1.8.3")), "-c", _CRAFTER]
+    # Without numba, which its noise library uses if it can, Crafter is four times slower.
+    command = [str(peer_python("crafter", "crafter==1.8.3", "numba")), "-c", _CRAFTER]
     ours, theirs = {}, []
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True

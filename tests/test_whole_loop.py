@@ -40,6 +40,7 @@ def test_launch_rate_train_tune_and_export(page, cluster, short_seeds, tiny_chec
     for answered in range(JUDGMENTS):
         expect(page.locator("#count")).to_contain_text(f"{answered} of")
         wait_for(lambda: page.locator(".picture video").evaluate_all(PLAYING))
+        expect(right).to_be_enabled()
         with page.expect_response("**/turn/"):
             page.keyboard.press("ArrowLeft") if answered % 2 else right.click()
 
