@@ -31,7 +31,7 @@ class TuneForm(forms.Form):
     reward_model = forms.ModelChoiceField(RewardModel.objects.defer("judgments"), empty_label=None)
     name = forms.CharField(label="Name of the new policy", max_length=MAX_NAME)
     steps = forms.IntegerField(
-        initial=orders.TUNING_STEPS, help_text="Of the world. The default takes a few minutes."
+        initial=orders.TUNING_STEPS, help_text="Of the world. The default takes some ten minutes."
     )
     any_world = forms.BooleanField(
         label="Allow a parent or reward from another world", required=False
