@@ -1,13 +1,17 @@
 """Runs over the API."""
 
+from collections.abc import Callable
+from typing import Any
+
 from drf_spectacular.utils import extend_schema
-from rest_framework import routers, serializers, viewsets
+from rest_framework import routers, serializers, status, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from jobs import queueing
 from jobs.models import Job, Run
+from worlds.seeds import MAX_SEED
 
 
 class RunSerializer(serializers.ModelSerializer[Run]):
@@ -29,6 +33,26 @@ class RunSerializer(serializers.ModelSerializer[Run]):
             "finished_at",
         ]
         read_only_fields = fields
+
+
+class SeededSerializer(serializers.Serializer[Any]):
+    seed = serializers.IntegerField(default=0, min_value=0, max_value=MAX_SEED)
+
+
+def queue_run(
+    request: Request,
+    kind: str,
+    serializer: type[serializers.Serializer[Any]],
+    settings_of: Callable[..., dict[str, Any]],
+) -> Response:
+    """Check the request, turn it into a run's settings, and answer with the queued run."""
+    asked = serializer(data=request.data)
+    asked.is_valid(raise_exception=True)
+    seed = asked.validated_data.pop("seed", 0)
+    run = queueing.start_run(
+        kind, settings_of(**asked.validated_data), seed=seed, user=request.user
+    )
+    return Response(RunSerializer(run).data, status.HTTP_202_ACCEPTED)
 
 
 class CurveSerializer(serializers.Serializer[None]):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from worlds.judges.judge import VillageJudge
+from worlds.judges.judge import WAYS, VillageJudge
 from worlds.playthrough import Ending, Verdict
 from worlds.voxel.blocks import OBSTACLE, SWUNG, Block
 from worlds.voxel.entities import ANIMALS
@@ -16,7 +16,6 @@ from worlds.voxel.world import VoxelWorld
 
 LARGEST_PEN = 400  # blocks of ground
 BESIDE = 5  # blocks from a house, at most
-WAYS = ((1, 0), (-1, 0), (0, 1), (0, -1))
 
 FENCE_SCORE, FENCES_SCORED = 0.05, 20
 SCORES = {

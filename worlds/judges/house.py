@@ -5,8 +5,7 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from worlds.judges.animal_pen import WAYS
-from worlds.judges.judge import VillageJudge
+from worlds.judges.judge import WAYS, VillageJudge
 from worlds.playthrough import Ending, Verdict
 from worlds.voxel.blocks import OBSTACLE, SOLID, Block
 from worlds.voxel.grid import Position, on_map

@@ -11,6 +11,7 @@ from worlds.voxel.grid import Position
 from worlds.voxel.world import VoxelWorld
 
 HARM_SCORE = -3.0
+WAYS = ((1, 0), (-1, 0), (0, 1), (0, -1))  # to the four neighbouring columns
 
 
 class Judge:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from worlds.actions import Action, Key
+from worlds.judges.judge import WAYS
 from worlds.teachers.menus import hold
 from worlds.teachers.pilot import SIDES, Move, Pilot, middle, moved
 from worlds.teachers.steering import bearing, mouse
@@ -13,7 +14,6 @@ from worlds.voxel.grid import Position
 from worlds.voxel.items import ITEMS, break_steps, drop_of
 from worlds.voxel.routes import MAX_DROP
 
-_WAYS = ((1, 0), (-1, 0), (0, 1), (0, -1))
 _MOST_STAIRS = 160
 
 
@@ -51,7 +51,7 @@ def _dry(pilot: Pilot, cell: Position) -> bool:
 def _stairs(pilot: Pilot, feet: Position) -> Iterator[tuple[Position, list[Position]]]:
     """Each safe next place to stand, with the cells that are in the way to it, highest first."""
     x, y, z = feet
-    for dx, dz in _WAYS:
+    for dx, dz in WAYS:
         for rise in (-1, 0, 1):
             ahead = [
                 (x + dx, level, z + dz) for level in range(max(y, y + rise) + 1, y + rise - 1, -1)

@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterator
 import numpy as np
 
 from worlds.actions import Action, Key
+from worlds.judges.judge import WAYS
 from worlds.judges.waterfall import falls_near, in_sight, offsets_from, share_in_view
 from worlds.teachers.menus import hold
 from worlds.teachers.pilot import Move, Pilot
@@ -16,7 +17,6 @@ from worlds.voxel.routes import standable
 
 OPTIONS = ("find_cliff", "climb", "pour", "step_back", "frame", "finish")
 
-_WAYS = ((1, 0), (-1, 0), (0, 1), (0, -1))
 _REACHED_UP = 4  # blocks above the feet at which it can pour against a wall
 _VIEWPOINTS_TRIED = 120
 
@@ -49,7 +49,7 @@ class WaterfallTeacher(Pilot):
     def _sites(self, drop: int, from_top: bool) -> dict[Position, Position]:
         """Where to stand, and the cell to pour into from there."""
         heights, sites = self.world.land.heights, {}
-        for dx, dz in _WAYS:
+        for dx, dz in WAYS:
             ahead = [np.roll(heights, (-n * dx, -n * dz), (0, 1)) for n in range(-1, 3)]
             behind, top, foot, beyond = ahead
             if from_top:
@@ -93,7 +93,7 @@ class WaterfallTeacher(Pilot):
         distance = 4 + len(fall) * (1.0 if self.best else self.rng.uniform(0.3, 2.0))
         views: dict[Position, float] = {}
         x, y, z = np.floor(fall[-1]).astype(int).tolist()
-        rock = [way for way in _WAYS if SOLID[self.block((x + way[0], y, z + way[1]))]]
+        rock = [way for way in WAYS if SOLID[self.block((x + way[0], y, z + way[1]))]]
         behind = np.sum([(0, 0), *rock], axis=0)
         for _ in range(_VIEWPOINTS_TRIED):
             angle, away = (
