@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo install test lint bench
+.PHONY: demo install test test-slow lint bench
 
 demo: .venv/.installed  # make demo ARGS="--port 8080 --simulate"
 	@exec $(BIN)/python manage.py demo $(ARGS)
@@ -10,7 +10,10 @@ demo: .venv/.installed  # make demo ARGS="--port 8080 --simulate"
 install: .venv/.installed
 
 test: .venv/.installed-test
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m "not slow" $(ARGS)
+
+test-slow: .venv/.installed-test  # real processes, and learning that takes a while
+	$(BIN)/python -m pytest -m slow $(ARGS)
 
 lint: .venv/.installed-test .venv/.installed-lint
 	$(BIN)/ruff check .
