@@ -21,6 +21,14 @@ class Scores:
 
     rows: np.ndarray  # [members, rows], while playing
     endings: np.ndarray  # [members, rows], until the task's limit, had it ended there
+    steps: int = 0
+    horizon: int = 0
+
+    @property
+    def returns(self) -> np.ndarray:
+        played = per_step(self.rows, self.steps).sum(axis=1)
+        total: np.ndarray = played + (self.horizon - self.steps) * self.endings[:, -1]
+        return total / self.horizon
 
 
 class Ensemble(nn.Module):
