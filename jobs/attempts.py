@@ -2,20 +2,26 @@
 
 import logging
 import math
+import shutil
 import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
 from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 from django.utils.module_loading import import_string
 
+from jobs import leftovers
 from jobs.kinds import KINDS
 from jobs.models import CurvePoint, Job, Run, State
 from worlds.errors import UserError
@@ -26,6 +32,9 @@ Watcher = Callable[[float, str], None]  # the share done, and what is being done
 DATABASE_ERRORS = (OperationalError, InterfaceError)
 BEATS_PER_LEASE = 10
 PROGRESS_INTERVAL = 0.5  # seconds between writes of progress
+INTERRUPTED = "It was interrupted."
+
+in_a_job = ContextVar("in_a_job", default=False)
 
 
 class Superseded(Exception):
@@ -45,6 +54,37 @@ class Attempt:
     @cached_property
     def run(self) -> Run:
         return Run.objects.get(pk=self.job.pk)
+
+    @cached_property
+    def folder(self) -> Path:
+        """For this machine's bulky working files. A later attempt here finds them as they were."""
+        self._update()
+        return leftovers.take_folder(self.job, self.token)
+
+    def latest_snapshot(self) -> Path | None:
+        """A local copy of the last snapshot that any attempt finished writing."""
+        if not self.job.snapshot or not default_storage.exists(self.job.snapshot):
+            return None
+        path = self.folder / "latest.snapshot"
+        path.unlink(missing_ok=True)  # an earlier copy may still be mapped into memory
+        with default_storage.open(self.job.snapshot) as source, path.open("wb") as copy:
+            shutil.copyfileobj(source, copy)
+        return path
+
+    @contextmanager
+    def new_snapshot(self) -> Iterator[Path]:
+        """A path to write one file to. It becomes the latest snapshot once the block has ended."""
+        path = self.folder / "new.snapshot"
+        yield path
+        with path.open("rb") as file:
+            name = default_storage.save(leftovers.snapshot_name(self.job, self.token), File(file))
+        path.unlink()
+        with self.writing():
+            points = CurvePoint.objects.filter(run_id=self.job.pk).count()
+            self._update(snapshot=name, snapshot_points=points)
+        previous, self.job.snapshot = self.job.snapshot, name
+        if previous:
+            default_storage.delete(previous)
 
     def progress(self, share: float, note: str = "") -> None:
         """Report progress, and stop here if cancelled. Cheap enough to call on every step."""
@@ -113,15 +153,21 @@ class Attempt:
         """Run the job's function, and record however it ends."""
         stop = threading.Event()
         threading.Thread(target=self._beat, args=[stop], daemon=True).start()
+        outside = in_a_job.set(True)
         try:
             self._perform()
         except (Superseded, KeyboardInterrupt) as interruption:
             if interruption.args != (self.token,):  # Ctrl-C, or the run around this one has ended
                 with suppress(Superseded):
-                    self._update(state=State.CANCELLED, finished_at=Now())
+                    self._update(state=State.CANCELLED, error=INTERRUPTED, finished_at=Now())
                 raise
         finally:
             stop.set()
+            in_a_job.reset(outside)
+            if self.job.snapshot or "folder" in vars(self):
+                with suppress(*DATABASE_ERRORS):  # the sweep tidies too
+                    leftovers.tidy_folders()
+                    leftovers.tidy_snapshots()
 
     def _perform(self) -> None:
         try:
@@ -174,8 +220,12 @@ def claim(job_id: int, watcher: Watcher | None = None) -> Attempt | None:
         )
         if not taken:
             return None
-        CurvePoint.objects.filter(run_id=job_id).delete()  # an earlier attempt's
-        return Attempt(Job.objects.get(pk=job_id), token, watcher)
+        job = Job.objects.get(pk=job_id)
+        # What an earlier attempt logged after its last snapshot will be logged again.
+        points = CurvePoint.objects.filter(run_id=job_id)
+        kept = points.order_by("pk")[: job.snapshot_points if job.snapshot else 0]
+        points.exclude(pk__in=kept.values("pk")).delete()
+        return Attempt(job, token, watcher)
 
 
 def execute(job_id: int, watcher: Watcher | None = None) -> None:

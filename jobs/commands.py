@@ -22,6 +22,7 @@ class ArenaCommand(BaseCommand):
 
     requires_system_checks: list[str] = []  # they import every view, which costs half a second
     queueable = False  # whether it offers --queue
+    resumable = False  # whether running it again goes on with an unfinished run
     suppressed_base_arguments = {
         "--force-color",
         "--no-color",
@@ -42,7 +43,9 @@ class ArenaCommand(BaseCommand):
     def run_job(self, kind: str, settings: dict[str, Any], *, seed: int = 0) -> dict[str, Any]:
         """Do a registered kind of work as a run, or queue it under `--queue`."""
         with progress_bar(hidden=self.queued) as watcher:
-            run = start_run(kind, settings, seed=seed, queue=self.queued, watcher=watcher)
+            run = start_run(
+                kind, settings, seed=seed, queue=self.queued, resume=self.resume, watcher=watcher
+            )
         return {"run": run.pk, **run.result}
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
@@ -50,6 +53,9 @@ class ArenaCommand(BaseCommand):
         parser.add_argument("--json", action="store_true", help="Print one JSON object.")
         if self.queueable:
             parser.add_argument("--queue", action="store_true", help="Hand it to the workers.")
+        if self.resumable:
+            afresh = "Start over, even if a run with the same settings did not finish."
+            parser.add_argument("--afresh", action="store_true", help=afresh)
         parser.called_from_command_line = False  # so that it raises, and prints no usage
         return parser
 
@@ -64,13 +70,15 @@ class ArenaCommand(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         self.queued = bool(options.get("queue"))
+        self.resume = self.resumable and not options.get("afresh")
         try:
             prepare_database()
             result = self.perform(**options)
         except UserError as error:
             raise CommandError(error) from error
         except KeyboardInterrupt:
-            raise CommandError("Interrupted.", returncode=130) from None
+            hint = " Run the same command to go on." if self.resumable else ""
+            raise CommandError(f"Interrupted.{hint}", returncode=130) from None
         if options["json"]:
             self.stdout.write(json.dumps(result, cls=DjangoJSONEncoder))
         elif self.queued and "run" in result:

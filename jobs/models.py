@@ -1,7 +1,11 @@
 """Jobs, the runs among them with their curves, and the workers that serve them."""
 
+from datetime import timedelta
+
 from django.conf import settings as django_settings
 from django.db import models
+from django.db.models.expressions import Combinable
+from django.db.models.functions import Now
 from django.urls import reverse
 from django.utils import timezone
 
@@ -19,6 +23,11 @@ class State(models.TextChoices):
 ACTIVE = (State.QUEUED, State.RUNNING)
 
 
+def ago(leases: float) -> Combinable:
+    """By the database's clock, which all machines share."""
+    return Now() - timedelta(seconds=django_settings.JOB_LEASE_SECONDS * leases)
+
+
 class Job(models.Model):
     """The truth about one piece of work. The broker's message only says to look here."""
 
@@ -32,6 +41,9 @@ class Job(models.Model):
     note = models.CharField(max_length=200, blank=True)  # what it is doing now
     result = models.JSONField(default=dict, blank=True)
     error = models.TextField(blank=True)
+    snapshot = models.CharField(max_length=100, blank=True, db_default="")  # its name in storage
+    snapshot_points = models.PositiveIntegerField(db_default=0)  # of the curves, logged by then
+    nested = models.BooleanField(db_default=False)  # inside another job, which alone restarts it
     created_at = models.DateTimeField(auto_now_add=True)
     sent_at = models.DateTimeField(null=True, blank=True)  # None until the broker is told
     started_at = models.DateTimeField(null=True, blank=True)

@@ -13,9 +13,10 @@ from django.db.models.functions import Now
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from jobs.attempts import Watcher, execute
+from jobs.attempts import Watcher, execute, in_a_job
 from jobs.kinds import queue_for
 from jobs.models import ACTIVE, Job, Run, State
+from jobs.resuming import take_over
 from worlds.errors import UserError
 
 log = logging.getLogger(__name__)
@@ -28,17 +29,25 @@ def start_run(
     seed: int = 0,
     user: Any = None,
     queue: bool = True,
+    resume: bool = False,
     watcher: Watcher | None = None,
 ) -> Run:
-    """Queue a run, or do it here and now. One that is done here and fails raises UserError."""
-    run = Run.objects.create(
-        kind=kind,
-        queue=queue_for(kind, settings),
-        settings=settings,
-        seed=seed,
-        user=user,
-        sent_at=timezone.now(),  # so that the sweep does not offer it to a worker first
-    )
+    """Queue a run, or do it here and now. One that is done here and fails raises UserError.
+
+    With `resume`, an unfinished run of the same settings and seed goes on in place of a new one.
+    """
+    if resume and (run := take_over(kind, settings, seed)):
+        log.warning("Resuming run %s, which has the same settings and did not finish.", run.pk)
+    else:
+        run = Run.objects.create(
+            kind=kind,
+            queue=queue_for(kind, settings),
+            settings=settings,
+            seed=seed,
+            user=user,
+            nested=not queue and in_a_job.get(),
+            sent_at=timezone.now(),  # so that the sweep does not offer it to a worker first
+        )
     if queue:
         send([run])
         return run

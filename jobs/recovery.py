@@ -1,24 +1,17 @@
 """The sweep: the one way back for work whose worker or message was lost, on either broker."""
 
 import time
-from datetime import timedelta
 
 from django.conf import settings
 from django.db.models import QuerySet
-from django.db.models.expressions import Combinable
 from django.db.models.functions import Now
 
-from jobs.attempts import fail
+from jobs.attempts import INTERRUPTED, fail
 from jobs.kinds import QUEUES
-from jobs.models import Job, State, Worker
+from jobs.models import Job, State, Worker, ago
 from jobs.queueing import in_state, send
 
 MESSAGES_AHEAD = 500  # of the workers, on each queue
-
-
-def ago(leases: float) -> Combinable:
-    """By the database's clock, which all machines share."""
-    return Now() - timedelta(seconds=settings.JOB_LEASE_SECONDS * leases)
 
 
 def live_workers() -> QuerySet[Worker]:
@@ -37,6 +30,7 @@ def unserved(jobs: QuerySet[Job]) -> list[str]:
 def take_back_lapsed(jobs: QuerySet[Job]) -> None:
     """Queue again those whose heartbeat has stopped, or fail them once they are out of attempts."""
     lapsed = in_state(jobs, State.RUNNING).filter(heartbeat_at__lt=ago(1))
+    lapsed.filter(nested=True).update(state=State.CANCELLED, error=INTERRUPTED, finished_at=Now())
     limit = settings.JOB_MAX_ATTEMPTS
     lapsed.filter(attempts__lt=limit).update(state=State.QUEUED, sent_at=None)
     fail(

@@ -1,9 +1,9 @@
 import pytest
 
 from jobs.attempts import claim
-from jobs.models import Job, State, Worker
+from jobs.models import Job, State, Worker, ago
 from jobs.queueing import create_jobs, send
-from jobs.recovery import MESSAGES_AHEAD, Sweeper, ago, send_waiting, take_back_lapsed, unserved
+from jobs.recovery import MESSAGES_AHEAD, Sweeper, send_waiting, take_back_lapsed, unserved
 
 
 def test_a_lapsed_job_is_sent_again_until_it_is_out_of_attempts(each_database, queued, sent):
