@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import environ
 
-from arena.home import SOURCE, default_home, stored_secret
+from arena.home import SOURCE, default_home, file_storage, stored_secret
 
 env = environ.Env()
 # Read when numpy loads. Our matrices are small, and its threads only wait for each other's core.
@@ -105,6 +105,14 @@ DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS":
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = ARENA_HOME / "files"
+STORAGES = {
+    "default": file_storage(env.str("ARENA_STORAGE", "")),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+CACHE_ROOT = ARENA_HOME / "cache"  # copies of a bucket's files
+CACHE_BYTES = int(env.float("ARENA_CACHE_GB", 10.0) * 1e9)
+# Machines that share only a bucket cannot read each other's folders.
+IMPORT_IN_PLACE = env.bool("ARENA_IMPORT_IN_PLACE", not env.str("ARENA_STORAGE", ""))
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # so that there is no collectstatic step
 

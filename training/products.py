@@ -6,7 +6,7 @@ from typing import Any
 
 from agent.hierarchy import Agent
 from jobs.attempts import Attempt
-from trajectories.checkpoints import checkpoint_path, register_checkpoint
+from trajectories.checkpoints import checkpoint_address, register_checkpoint
 from trajectories.files import scratch_file
 from trajectories.models import Policy
 
@@ -27,7 +27,7 @@ def new_policy(
             )
             yield {
                 "policy": policy.name,
-                "checkpoint": str(checkpoint_path(policy)),
+                "checkpoint": checkpoint_address(policy),
                 "summary": f"Made the policy {policy}. {description}",
                 "links": [{"label": f"Open {policy}", "url": policy.get_absolute_url()}],
             }

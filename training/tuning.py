@@ -1,7 +1,6 @@
 """The run that tunes a policy's planner against a reward model."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
@@ -16,7 +15,8 @@ from rewardmodel.models import find_reward_model
 from training.algorithms.tuning import TuningSettings, tune
 from training.products import new_policy
 from trajectories.catalogue import find_policy
-from trajectories.checkpoints import checkpoint_path
+from trajectories.checkpoints import checkpoint_address, checkpoint_path
+from trajectories.files import local_copy
 from worlds.errors import UserError
 from worlds.tasks import TASKS
 
@@ -35,7 +35,7 @@ def tune_planner(attempt: Attempt) -> dict[str, Any]:
             attempt.log(steps, **curves)
 
     torch.manual_seed(seed)
-    ensemble = Ensemble.load(Path(reward.weights.path))
+    ensemble = Ensemble.load(local_copy(reward.weights))
     tune(agent, TASKS[reward.task.name], ensemble, settings, seed, report)
 
     made_by = f"tune_planner --steps {settings.steps} --seed {seed}"
@@ -49,4 +49,4 @@ def tune_planner(attempt: Attempt) -> dict[str, Any]:
             "url": f"{reverse('training:evaluate')}?{query}",
         }
         result["links"].insert(0, compare)
-        return attempt.finish(result | {"parent_checkpoint": str(checkpoint_path(parent))})
+        return attempt.finish(result | {"parent_checkpoint": checkpoint_address(parent)})

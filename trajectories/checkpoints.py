@@ -11,7 +11,7 @@ from agent.manifest import STARTER, read_manifest
 from agent.outside.registry import outside_policies
 from jobs.models import Run
 from trajectories.catalogue import clean_name
-from trajectories.files import scratch_file, stored
+from trajectories.files import address, local_copy, scratch_file, stored
 from trajectories.models import Policy
 from trajectories.outside import outside_policy_of
 from worlds.errors import UserError
@@ -65,10 +65,15 @@ def register_upload(
 def checkpoint_path(policy: Policy) -> Path:
     if policy.kind != Policy.Kind.LEARNED:
         raise UserError(f"The policy {policy.name!r} has no checkpoint: it is {policy.kind}.")
-    path = Path(policy.checkpoint.path) if policy.checkpoint else STARTER
-    if not path.is_file():
-        raise UserError(f"The checkpoint of {policy.name!r} is missing from storage.")
-    return path
+    try:
+        return local_copy(policy.checkpoint) if policy.checkpoint else STARTER
+    except FileNotFoundError:
+        raise UserError(f"The checkpoint of {policy.name!r} is missing from storage.") from None
+
+
+def checkpoint_address(policy: Policy) -> str:
+    """For a result, which is read on other machines than the one that made it."""
+    return address(policy.checkpoint) if policy.checkpoint else str(STARTER)
 
 
 def player_of(policy: Policy) -> Player:

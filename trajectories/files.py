@@ -1,13 +1,31 @@
-"""Putting files into storage: written whole first, recorded afterwards."""
+"""Files in storage, which may be a bucket: written whole first, recorded afterwards."""
 
 import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import cast
 
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.db.models.fields.files import FieldFile
+
+from trajectories.stores import Store
+
+store = cast(Store, default_storage)
+
+
+def local_copy(file: FieldFile | str) -> Path:
+    """A stored file on this machine, to be read soon and never changed. Or FileNotFoundError."""
+    if not file:
+        raise FileNotFoundError("No file is stored.")
+    return store.local_copy(str(file))
+
+
+def address(file: FieldFile | str) -> str:
+    """Where a stored file is, for an operator: a path, or an s3:// URL."""
+    return store.address(str(file))
 
 
 @contextmanager

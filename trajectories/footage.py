@@ -1,8 +1,7 @@
-"""An episode's frames, and its video on demand."""
+"""An episode's frames and events, and its video on demand."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from django.core.files.storage import default_storage
@@ -12,7 +11,7 @@ import worlds
 from jobs.attempts import Attempt
 from jobs.models import ACTIVE, Job
 from jobs.queueing import create_jobs, send
-from trajectories.files import scratch_file, stored
+from trajectories.files import local_copy, scratch_file, stored
 from trajectories.models import Episode
 from trajectories.video import encoding
 from worlds.errors import UserError
@@ -26,9 +25,8 @@ def episode_frames(
     episode: Episode, size: tuple[int, int] = AGENT_SIZE, only: "np.ndarray | None" = None
 ) -> Iterator["np.ndarray"]:
     """uint8 [height, width, 3] for each step, or those in `only`, in one reused buffer."""
-    actions = episode.actions if episode.world_version == VOXEL_VERSION else None
-    if actions is not None and episode.seed is not None:
-        return worlds.replay(episode.task.name, episode.seed, actions, size, only)
+    if played := _replayable(episode):
+        return worlds.replay(*played, size, only)
 
     from trajectories.imports.decoding import decode_video
     from trajectories.imports.footage import recorded_frames
@@ -36,11 +34,27 @@ def episode_frames(
     if episode.parts:
         frames = recorded_frames(episode.parts, size)
     elif episode.video:
-        frames = decode_video(Path(episode.video.path), size, steps=episode.steps, resample=False)
+        frames = decode_video(local_copy(episode.video), size, steps=episode.steps, resample=False)
     else:
         raise UserError(f"{episode} has no video, and this version of the world cannot replay it.")
     wanted = range(episode.steps) if only is None else set(only.tolist())
     return (frame for step, frame in enumerate(frames) if step in wanted)
+
+
+def episode_events(episode: Episode) -> "np.ndarray | None":
+    """Event flags, uint8 [steps], or None where neither a replay nor the files tell."""
+    from worlds.events import replayed_events
+
+    played = _replayable(episode)
+    return replayed_events(*played) if played else episode.recorded_events
+
+
+def _replayable(episode: Episode) -> "tuple[str, int, np.ndarray] | None":
+    """The task, seed and actions, if this version of the voxel world played them."""
+    actions = episode.actions if episode.world_version == VOXEL_VERSION else None
+    if actions is None or episode.seed is None:
+        return None
+    return episode.task.name, episode.seed, actions
 
 
 def ensure_video(episode: Episode, attempt: Attempt | None = None) -> None:

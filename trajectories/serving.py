@@ -1,6 +1,8 @@
 """Stored files over HTTP."""
 
+import logging
 from collections.abc import Iterator
+from pathlib import Path
 
 from django.db.models.fields.files import FieldFile
 from django.http import (
@@ -15,7 +17,11 @@ from django.utils.text import slugify
 from werkzeug.http import parse_range_header
 
 from trajectories.checkpoints import checkpoint_path
+from trajectories.files import local_copy
 from trajectories.models import Policy
+from worlds.errors import UserError
+
+log = logging.getLogger(__name__)
 
 CHUNK_BYTES = 256 * 1024
 
@@ -28,9 +34,13 @@ def checkpoint_response(policy: Policy) -> FileResponse:
 def video_response(request: HttpRequest, video: FieldFile) -> HttpResponseBase:
     """With seeking, and with no header that could identify it. FileResponse offers neither."""
     try:
-        size = video.size
-    except (ValueError, FileNotFoundError) as error:
+        path = local_copy(video)
+    except FileNotFoundError as error:
         raise Http404 from error
+    except UserError as error:  # its text names the file, which a rater must not learn
+        log.error("A video could not be fetched. %s", error)
+        return HttpResponse(status=503, headers={"Retry-After": "5"})
+    size = path.stat().st_size
     headers = {"Accept-Ranges": "bytes", "Cache-Control": "private, max-age=3600"}
     start, stop, status = 0, size, 200
     # HTTP lets a server answer a malformed header, or several ranges, with the whole file.
@@ -42,12 +52,12 @@ def video_response(request: HttpRequest, video: FieldFile) -> HttpResponseBase:
             return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
         status, headers["Content-Range"] = 206, f"bytes {start}-{stop - 1}/{size}"
     headers["Content-Length"] = str(stop - start)
-    chunks = () if request.method == "HEAD" else _read(video, start, stop)
+    chunks = () if request.method == "HEAD" else _read(path, start, stop)
     return StreamingHttpResponse(chunks, content_type="video/mp4", status=status, headers=headers)
 
 
-def _read(video: FieldFile, start: int, stop: int) -> Iterator[bytes]:
-    with video.storage.open(str(video.name)) as file:
+def _read(path: Path, start: int, stop: int) -> Iterator[bytes]:
+    with path.open("rb") as file:
         file.seek(start)
         for position in range(start, stop, CHUNK_BYTES):
             yield file.read(min(CHUNK_BYTES, stop - position))

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from PIL import Image
 from jobs.attempts import Attempt
 from jobs.models import ACTIVE, Job, State
 from jobs.queueing import create_jobs, send
+from trajectories.files import local_copy
 from trajectories.footage import episode_frames
 from trajectories.imports.decoding import decode_video
 from trajectories.models import Episode
@@ -29,11 +31,10 @@ def still_name(episode: Episode) -> str:
 
 def still(episode: Episode) -> bytes | None:
     """A JPEG. None while it would take a replay, which only workers do."""
-    if default_storage.exists(still_name(episode)):
-        with default_storage.open(still_name(episode)) as file:
-            return file.read()
+    with suppress(FileNotFoundError):
+        return local_copy(still_name(episode)).read_bytes()
     if episode.video:
-        path, steps = Path(episode.video.path), episode.steps
+        path, steps = local_copy(episode.video), episode.steps
     elif episode.parts:
         part = episode.parts[len(episode.parts) // 2]
         path, steps = Path(part["path"]), part["steps"]
@@ -74,7 +75,7 @@ def replay_stills(attempt: Attempt) -> dict[str, Any]:
 def _keep(episode: Episode, frame: np.ndarray) -> bytes:
     jpeg = io.BytesIO()
     Image.fromarray(frame).resize(SIZE).save(jpeg, "JPEG", quality=80)
-    # Stored under another name first, so that nobody is sent half a picture.
-    draft = default_storage.save(f"{still_name(episode)}.part", ContentFile(jpeg.getvalue()))
-    Path(default_storage.path(draft)).replace(default_storage.path(still_name(episode)))
+    name = default_storage.save(still_name(episode), ContentFile(jpeg.getvalue()))
+    if name != still_name(episode):
+        default_storage.delete(name)  # somebody else was quicker
     return jpeg.getvalue()

@@ -54,7 +54,7 @@ def forecast_import(request: ImportRequest, watcher: Watcher | None = None) -> F
                     skipped.append(AlreadyImported(item.candidate.first.video, holder))
                 elif len(now) + len(deferred) != request.limit:
                     samples.append(sample := item.candidate)
-                    (deferred if sample.parts and not request.copy else now).append(item.steps)
+                    (deferred if sample.parts and request.in_place else now).append(item.steps)
                     action_bytes += 0 if sample.actions is None else sample.actions.nbytes
             episodes = len(now) + len(deferred)
             if episodes == request.limit or time.monotonic() - started > CHECKING_SECONDS:

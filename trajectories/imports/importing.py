@@ -128,7 +128,7 @@ class _Preparation:
         return results
 
     def _prepare(self, candidate: Candidate, scratch: Path | None) -> Prepared:
-        in_place = candidate.parts and not self.ledger.request.copy
+        in_place = candidate.parts and self.ledger.request.in_place
         if scratch is None or in_place or self.ledger.holder(candidate):
             return Prepared(candidate, candidate.steps)
         path, steps = scratch / f"{uuid.uuid4().hex}.mp4", 0

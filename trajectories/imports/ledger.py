@@ -62,7 +62,7 @@ class Ledger:
 
     def relocate(self, candidate: Candidate) -> None:
         """Follow a demonstration's files to where they are now, if they left the old place."""
-        for part in candidate.parts if not self.request.copy else ():
+        for part in candidate.parts if self.request.in_place else ():
             entry = self._by_digest.get(part["digest"])
             for old in entry.parts if entry else ():
                 gone = not all(map(os.path.isfile, (old["path"], old["actions_path"])))
@@ -111,7 +111,10 @@ class Ledger:
             licence=request.licence,
         )
         if candidate.actions is not None:
-            Trace.objects.create(episode=episode, actions=candidate.actions.tobytes())
+            events = None if candidate.events is None else candidate.events.tobytes()
+            Trace.objects.create(
+                episode=episode, actions=candidate.actions.tobytes(), events=events
+            )
         return episode
 
     def _seed(self, candidate: Candidate) -> int | None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.template.defaultfilters import filesizeformat, pluralize
 
+from trajectories.files import address
 from trajectories.imports.failures import AlreadyImported, BadFile, printable
 from trajectories.imports.forecast import Forecast
 from trajectories.imports.importing import Outcome
@@ -64,7 +65,7 @@ def _episode(episode: Episode) -> dict[str, Any]:
         "policy": episode.policy.name,
         "seed": episode.seed,
         "steps": episode.steps,
-        "video": episode.video.path if episode.video else files[0],
+        "video": address(episode.video) if episode.video else files[0],
         "in_place": files,
         "ending": episode.ending or None,
         "incomplete": episode.incomplete,

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from django.conf import settings
+
 from trajectories.catalogue import clean_name, find_task, known_world
 from trajectories.models import MAX_TEXT
 from worlds.errors import UserError
@@ -22,6 +24,10 @@ class ImportRequest:
     ending: str = ""  # for an episode whose actions do not show it
     limit: int | None = None  # new episodes
     copy: bool = False  # encode demonstrations now, instead of registering them in place
+
+    @property
+    def in_place(self) -> bool:
+        return settings.IMPORT_IN_PLACE and not self.copy
 
     def check(self) -> None:
         """Refuse what is wrong whatever the files hold."""

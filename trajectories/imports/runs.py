@@ -17,7 +17,7 @@ from trajectories.imports.forecast import forecast_import
 from trajectories.imports.importing import import_episodes
 from trajectories.imports.reports import forecast_report, import_report
 from trajectories.imports.request import ImportRequest
-from trajectories.imports.uploads import discard_upload, stage_upload
+from trajectories.imports.uploads import discard_upload, fetch_upload, stage_upload
 from trajectories.models import Policy
 from worlds.errors import UserError
 
@@ -75,7 +75,8 @@ def work(attempt: Attempt) -> dict[str, Any]:
     if dry_run:
         report = forecast_report(forecast_import(request, attempt.progress))
         return {**report, "links": [{"label": "Review and import", "url": page}]}
-    outcome = import_episodes(request, attempt.progress, attempt.writing)
+    here = fetch_upload(request) if upload else request
+    outcome = import_episodes(here, attempt.progress, attempt.writing)
     if upload:
         discard_upload(request)
         for failure in outcome.skipped:

@@ -1,17 +1,17 @@
 """An episode sent by a browser or an agent: checked at once, then kept until a worker has it."""
 
-import shutil
 import time
 import uuid
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.utils.text import slugify
 
+from trajectories.files import local_copy, store
 from trajectories.imports.discovery import VIDEO_SUFFIXES
 from trajectories.imports.failures import BadFile
 from trajectories.imports.planning import plan_import
@@ -24,18 +24,18 @@ KEPT_SECONDS = 7 * 24 * 3600  # so that a cancelled import can be run again
 def stage_upload(
     request: ImportRequest, video: "File[Any]", actions: "File[Any] | None"
 ) -> ImportRequest:
-    """The request with the upload as its one path. A bad upload is refused and not kept."""
+    """The request with the stored name as its one path. A bad upload is refused and not kept."""
     _forget_old_uploads()
     # The name may hold the seed, but it must not make the file count as an index.
     sent = Path(video.name or "")
     suffix = sent.suffix if sent.suffix.lower() in VIDEO_SUFFIXES else ".mp4"
     stem = f"{FOLDER}/{uuid.uuid4().hex}/{slugify(sent.stem)[:100] or 'upload'}"
-    request = replace(request, paths=[default_storage.path(stem + suffix)], copy=True)
+    request = replace(request, paths=[stem + suffix], copy=True)
     try:
         default_storage.save(stem + suffix, video)
         if actions:
             default_storage.save(f"{stem}.jsonl", actions)
-        units, failures = plan_import(request)
+        units, failures = plan_import(fetch_upload(request))
         for item in failures or units[0].read():
             if isinstance(item, BadFile):
                 culprit = actions if actions and item.path.suffix == ".jsonl" else video
@@ -46,8 +46,26 @@ def stage_upload(
     return request
 
 
+def fetch_upload(request: ImportRequest) -> ImportRequest:
+    """The request with the upload on this machine, and any actions beside it."""
+    video = _stored_name(request)
+    with suppress(FileNotFoundError):
+        local_copy(str(video.with_suffix(".jsonl")))
+    try:
+        return replace(request, paths=[str(local_copy(str(video)))])
+    except FileNotFoundError:
+        raise BadFile(Path(video.name), "is no longer kept. Upload it again") from None
+
+
 def discard_upload(request: ImportRequest) -> None:
-    shutil.rmtree(Path(request.paths[0]).parent, ignore_errors=True)
+    video = _stored_name(request)
+    for name in (video, video.with_suffix(".jsonl"), video.parent):
+        default_storage.delete(str(name))
+
+
+def _stored_name(request: ImportRequest) -> PurePosixPath:
+    # A run from before there were buckets has the whole path.
+    return PurePosixPath(*Path(request.paths[0]).parts[-3:])
 
 
 def for_author(run: dict[str, Any]) -> dict[str, Any]:
@@ -67,7 +85,6 @@ def for_author(run: dict[str, Any]) -> dict[str, Any]:
 
 
 def _forget_old_uploads() -> None:
-    for folder in Path(default_storage.path(FOLDER)).glob("*"):
-        with suppress(FileNotFoundError):
-            if time.time() - folder.stat().st_mtime > KEPT_SECONDS:
-                shutil.rmtree(folder)
+    for upload in store.contents(FOLDER):
+        if time.time() - upload.modified > KEPT_SECONDS:
+            default_storage.delete(upload.name)

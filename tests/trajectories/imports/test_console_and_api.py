@@ -51,7 +51,7 @@ def test_an_author_is_never_told_where_the_server_keeps_files(operator, clip, st
 
     def follow(seed, mishap=lambda staged: None):
         response = upload(author, video=sent(clip, "play.mp4"), seed=seed)
-        mishap(Path(Run.objects.latest("pk").settings["paths"][0]))
+        mishap(storage / Run.objects.latest("pk").settings["paths"][0])
         execute(response.json()["id"])
         followed = author.get(response["Location"])
         assert "/" not in response.text + followed.text

@@ -5,6 +5,7 @@ from django.core.management import CommandParser
 from jobs.commands import ArenaCommand, progress_bar
 from jobs.models import State
 from trajectories.crashes import lost_episodes
+from trajectories.files import address
 from trajectories.rollouts import launch_batch
 from worlds.errors import UserError
 from worlds.seeds import parse_seeds
@@ -51,7 +52,7 @@ class Command(ArenaCommand):
                 "steps": episode.steps,
                 "ending": episode.ending,
                 "success": episode.success,
-                "video": episode.video.path,
+                "video": address(episode.video),
             }
             for episode in batch.episodes.select_related("policy").order_by("seed", "policy")
         ]
