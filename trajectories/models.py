@@ -177,6 +177,11 @@ class Episode(models.Model):
         return _array(self.trace.actions, ACTION_DTYPE) if hasattr(self, "trace") else None
 
     @property
+    def recorded_events(self) -> "np.ndarray | None":
+        """uint8 [steps], where an import's files had them."""
+        return _array(self.trace.events, "u1") if hasattr(self, "trace") else None
+
+    @property
     def scores(self) -> "np.ndarray | None":
         """The judge's float32 [steps]. Reward training must never read them."""
         return _array(self.trace.scores, "<f4") if hasattr(self, "trace") else None
@@ -187,6 +192,8 @@ class Trace(models.Model):
 
     episode = models.OneToOneField(Episode, models.CASCADE, primary_key=True, related_name="trace")
     actions = models.BinaryField(null=True)
+    events = models.BinaryField(null=True)  # of an import; a voxel episode's come from replay
+    blocked = models.JSONField(default=list, blank=True)  # steps whose attack the filter stopped
     options = models.JSONField(default=list, blank=True)  # OptionSpans, as dictionaries
     milestones = models.JSONField(default=dict, blank=True)  # the step at which each came
     scores = models.BinaryField(null=True)

@@ -4,6 +4,10 @@ from collections import Counter
 from enum import IntFlag
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from worlds.actions import Action
+
 if TYPE_CHECKING:
     from worlds.voxel.world import VoxelWorld
 
@@ -14,6 +18,10 @@ class Event(IntFlag):
     GAINED = 1  # there is more of some item
     LOST = 2  # there is less of some item
     MENU = 4  # a menu is open
+
+
+# Set on the steps of a recording that has no inventory, where GAINED and LOST are unknown.
+UNCOUNTED = 128
 
 
 def inventory_change(before: Counter[str], after: Counter[str]) -> int:
@@ -38,3 +46,15 @@ class EventWatcher:
             self._slots = inventory.slots.copy()
             flags |= inventory_change(before, self._counts)
         return flags
+
+
+def replayed_events(task: str, seed: int, actions: np.ndarray) -> np.ndarray:
+    """The events [steps] of a voxel episode, which is played again without drawing it."""
+    from worlds.voxel.scenarios import starting_world
+
+    world = starting_world(task, seed)
+    watcher, events = EventWatcher(world), np.empty(len(actions), np.uint8)
+    for step, action in enumerate(actions.tolist()):
+        world.step(Action(*action))
+        events[step] = watcher.step()
+    return events

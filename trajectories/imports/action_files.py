@@ -2,9 +2,10 @@
 
 import io
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -14,6 +15,7 @@ import numpy as np
 from trajectories.imports.failures import BadFile, unreadable
 from trajectories.imports.limits import MAX_LINE_LENGTH, MAX_STEPS, TOO_LONG
 from worlds.actions import ACTION_DTYPE, BIT, Action
+from worlds.events import UNCOUNTED, Event, inventory_change
 from worlds.tasks import STEPS_PER_SECOND
 
 DEGREES_PER_PIXEL = 360 / 2400
@@ -54,12 +56,18 @@ class _Keyboard(msgspec.Struct, gc=False):
     keys: list[str]
 
 
+class _Stack(msgspec.Struct, gc=False):
+    type: str
+    quantity: int
+
+
 class RecorderLine(msgspec.Struct, rename="camel", gc=False):
     mouse: _Mouse
     keyboard: _Keyboard
     hotbar: Annotated[int, msgspec.Meta(ge=0, le=8)] = 0
     tick: int = 0
-    is_gui_open: bool = False
+    is_gui_open: bool | None = None
+    inventory: list[_Stack] | None = None  # VPT's recordings have it, and BASALT's do not
 
 
 class _RolloutLine(msgspec.Struct, gc=False):
@@ -108,6 +116,32 @@ def recorded_actions(recordings: Sequence[Recording]) -> np.ndarray:
                 keys |= BIT["hotbar.1"] << slot
             rows.append((keys, mouse.dy * DEGREES_PER_PIXEL, mouse.dx * DEGREES_PER_PIXEL))
     return np.array(rows, ACTION_DTYPE)
+
+
+def recorded_events(recordings: Sequence[Recording]) -> np.ndarray | None:
+    """Events [steps] of one episode, if its files say whether a menu is open."""
+    lines = [line for recording in recordings for line in recording.lines]
+    if all(line.is_gui_open is None for line in lines):
+        return None
+    # A line has the state that its action was taken in, so the next has what came of it.
+    events = [
+        (Event.MENU if after.is_gui_open else 0) | _change(before.inventory, after.inventory)
+        for before, after in pairwise([*lines, lines[-1]])
+    ]
+    return np.array(events, np.uint8)
+
+
+def _change(before: list[_Stack] | None, after: list[_Stack] | None) -> int:
+    if before is None or after is None:
+        return UNCOUNTED
+    return 0 if before == after else inventory_change(_counts(before), _counts(after))
+
+
+def _counts(stacks: list[_Stack]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for stack in stacks:
+        counts[stack.type] += stack.quantity
+    return counts
 
 
 def read_action_file(path: Path) -> Recording | np.ndarray:

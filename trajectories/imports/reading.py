@@ -10,7 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from trajectories.imports.action_files import Recording, read_action_file, recorded_actions
+from trajectories.imports.action_files import (
+    Recording,
+    read_action_file,
+    recorded_actions,
+    recorded_events,
+)
 from trajectories.imports.decoding import Extent, decode_video, measure_video
 from trajectories.imports.discovery import Found
 from trajectories.imports.failures import BadFile, unreadable
@@ -37,6 +42,7 @@ class Candidate:
     incomplete: bool = False
     resample: bool = True
     parts: list[Part] = field(default_factory=list)  # of a demonstration
+    events: np.ndarray | None = None
 
     def frames(self) -> Generator[np.ndarray, None, None]:
         if self.parts:
@@ -142,13 +148,22 @@ def _needs_resampling(found: Found, extent: Extent, steps: int) -> bool:
 
 def _demonstration(joined: Joined[_RecorderFile]) -> Candidate | BadFile:
     first, parts = joined.files[0].found, [file.part for file in joined.files]
-    actions = recorded_actions([file.recording for file in joined.files])
+    recordings = [file.recording for file in joined.files]
+    actions = recorded_actions(recordings)
     if len(actions) > MAX_STEPS:
         return BadFile(first.video, f"starts an episode of {len(parts)} files that {TOO_LONG}")
     digest = hashlib.sha256(" ".join(part["digest"] for part in parts).encode()).hexdigest()
     session = first.stamp[0][-200:] if first.stamp else digest
     return Candidate(
-        first, digest, session, len(actions), actions, joined.ending, joined.incomplete, parts=parts
+        first,
+        digest,
+        session,
+        len(actions),
+        actions,
+        joined.ending,
+        joined.incomplete,
+        parts=parts,
+        events=recorded_events(recordings),
     )
 
 
