@@ -4,10 +4,14 @@ from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from arena import views
+from arena.monitoring import health, metrics
+from arena.upkeep import views as upkeep
 
 api: list[URLPattern | URLResolver] = [
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs/", views.api_docs, name="docs"),
+    path("metrics/", metrics.Metrics.as_view(), name="metrics"),
+    path("raters/<int:pk>/erase/", upkeep.erase, name="erase-rater"),
     path("", include("arena.api")),
     path("", include("jobs.api")),
     path("", include("trajectories.api")),
@@ -18,13 +22,16 @@ api: list[URLPattern | URLResolver] = [
     path("", include("trajectories.imports.api")),
     path("", include("rewardmodel.api")),
     path("", include("training.api")),
+    path("", include("training.options.api")),
 ]
 
 urlpatterns = [
     path("", views.home, name="home"),
     path("sign-in/", auth.LoginView.as_view(), name="login"),
     path("sign-out/", views.sign_out, name="logout"),
-    path("health/", views.health, name="health"),
+    path("health/", health.health, name="health"),
+    path("ready/", health.ready, name="ready"),
+    path("raters/<int:pk>/erasure/", upkeep.erase_page, name="erase_rater"),
     path("showcase/", views.showcase, name="showcase"),
     path("api/", views.tokens, name="tokens"),
     path("tokens/<int:pk>/revoke/", views.revoke_token, name="revoke_token"),
@@ -38,6 +45,7 @@ urlpatterns = [
     path("", include("trajectories.imports.urls")),
     path("", include("rewardmodel.views")),
     path("", include("training.views")),
+    path("", include("training.options.views")),
     path("api/", include((api, "api"))),
     path("admin/", admin.site.urls),
 ]

@@ -11,4 +11,10 @@ class TrainingConfig(AppConfig):
         register(
             "tune_planner", "training.tuning.tune_planner", title="Planner tuning", queue="train"
         )
+        register(
+            "discover_options",
+            "training.options.report.discover",
+            title="Option discovery",
+            queue="train",
+        )
         register("evaluate", "training.evaluation.evaluate", title="Evaluation", queue="train")

@@ -55,6 +55,7 @@ POST   /studies/examples/{example}/remove/                  302
 GET    /raters/                                             200
 GET    /raters/{rater}/                                     200
 POST   /raters/{rater}/exclusion/                           302
+POST   /raters/{rater}/erasure/                             400
 GET    /leaderboard/                                        200
 GET    /leaderboard/import/                                 200
 GET    /leaderboard/export/                                 200
@@ -63,9 +64,11 @@ GET    /rewards/                                            200
 POST   /rewards/train/                                      302
 GET    /training/                                           200
 GET    /training/evaluate/                                  200
+GET    /training/options/                                   200
 GET    /training/clone/                                     200
 
 GET    /api/status/                                         200
+GET    /api/metrics/                                        200
 GET    /api/overview/                                       200
 POST   /api/showcase/                                       202
 GET    /api/tokens/                                         200
@@ -106,6 +109,7 @@ GET    /api/judgments/                                      200
 GET    /api/judgments/{judgment}/                           200
 GET    /api/raters/                                         200
 GET    /api/raters/{rater}/                                 200
+POST   /api/raters/{rater}/erase/                           400
 GET    /api/invitations/                                    200
 GET    /api/invitations/{invitation}/                       200
 GET    /api/examples/                                       200
@@ -116,6 +120,7 @@ GET    /api/exports/{export}/file/                          200
 POST   /api/judgment-imports/                               400
 GET    /api/reward-models/                                  200
 GET    /api/reward-models/{reward}/                         200
+POST   /api/training/discover-options/                      400
 POST   /api/training/evaluate/                              400
 POST   /api/training/pretrain/                              400
 POST   /api/training/tune/                                  400
@@ -127,6 +132,7 @@ GET    /                                        302 302 200
 GET    /sign-in/                                200 200 200
 POST   /sign-out/                               302 302 302
 GET    /health/                                 200 200 200
+GET    /ready/                                  200 200 200
 GET    /admin/                                  302 403 200
 GET    /api/schema/                             200 200 200
 GET    /api/docs/                               200 200 200

@@ -25,7 +25,7 @@ def agreement(
     """Over all the recordings together. The final ESC is left out: nobody has to discover it."""
     pairs, matched, boundaries = [], 0, 0
     for ours, theirs, length in zip(found, true, steps, strict=True):
-        starts = [_changes(spans, length - 1) for spans in (ours, theirs)]
+        starts = [changes(spans, length - 1) for spans in (ours, theirs)]
         matched += _matches(*starts)
         boundaries += sum(map(len, starts))
         edges = np.unique([0, *starts[0], *starts[1], length - 1])
@@ -68,8 +68,8 @@ def _entropy(counts: np.ndarray) -> float:
     return float(entr(counts / counts.sum()).sum())
 
 
-def _changes(spans: list[OptionSpan], before: int) -> list[int]:
-    """A planner may choose the same option twice running, which is no boundary."""
+def changes(spans: list[OptionSpan], before: int) -> list[int]:
+    """The steps at which the option changes. A planner may choose one twice running."""
     changed = (b for a, b in pairwise(spans) if a.option != b.option)
     return [span.start for span in changed if span.start < before]
 

@@ -11,7 +11,7 @@ from worlds.events import Event
 
 MOMENT = 4  # steps
 SLOTS = 9
-# What a moment is described by, each from 0 to about 1. The hotbar's slots follow.
+# What a moment is described by, each mostly from 0 to 1. The hotbar's slots follow.
 SIGNALS = (
     "walk",
     "back",
@@ -31,14 +31,14 @@ SIGNALS = (
 _HELD = (Key.FORWARD, Key.BACK, Key.LEFT | Key.RIGHT, Key.SNEAK, Key.SPRINT, Key.ATTACK)
 _LINGER = 5  # moments around a click or a jump, since a run of them is one activity
 _BRISK_TURN = 20.0  # degrees a moment
-_STEEP = 60.0  # degrees of pitch
+_STEEP = 35.0  # degrees of pitch
 
 Recording = tuple[np.ndarray, np.ndarray | None]  # actions and events, each [steps]
 
 
 @dataclass(frozen=True)
 class Stretches:
-    """The parts of a recording between its change points, or of many one after another."""
+    """The parts of a recording between its change points."""
 
     starts: np.ndarray  # [n], in steps
     lengths: np.ndarray  # [n], in moments
@@ -84,18 +84,26 @@ def _slots(keys: np.ndarray) -> np.ndarray:
 
 def cut(signals: np.ndarray, penalty: float) -> Stretches:
     """Join neighbours, bottom up, for as long as that adds less squared error than `penalty`."""
-    sums = np.cumsum(np.vstack([np.zeros_like(signals[:1]), signals]), axis=0, dtype=np.float64)
-    edges = np.arange(len(signals) + 1)
+    edges, means = np.arange(len(signals) + 1), signals
     while True:
         lengths = np.diff(edges)
-        means = np.diff(sums[edges], axis=0) / lengths[:, None]
         gaps = np.square(np.diff(means, axis=0)).sum(1)
         costs = gaps * lengths[1:] * lengths[:-1] / (lengths[1:] + lengths[:-1])
         # Every join that is cheaper than both of its neighbours is made at once. Alternate ones
         # win ties, so a long still stretch halves in each round.
         costs = costs.round(6) + np.arange(len(costs)) % 2 * 1e-7
         around = np.pad(costs, 1, constant_values=np.inf)
-        joined = (costs < penalty) & (costs < around[:-2]) & (costs < around[2:])
-        if not joined.any():
-            return Stretches(edges[:-1] * MOMENT, lengths, means.astype(np.float32))
-        edges = np.delete(edges, np.flatnonzero(joined) + 1)
+        joined = np.flatnonzero((costs < penalty) & (costs < around[:-2]) & (costs < around[2:]))
+        if not len(joined):
+            return Stretches(edges[:-1] * MOMENT, lengths, means)
+        share = lengths[joined] / (lengths[joined] + lengths[joined + 1])
+        both = means[joined + 1] + share[:, None] * (means[joined] - means[joined + 1])
+        edges, means = np.delete(edges, joined + 1), np.delete(means, joined + 1, axis=0)
+        means[joined - np.arange(len(joined))] = both
+
+
+def cut_evenly(signals: np.ndarray, steps: int) -> Stretches:
+    """Cuts that know nothing of the play, to measure `cut` against."""
+    starts = np.arange(0, len(signals), max(round(steps / MOMENT), 1))
+    lengths = np.diff(starts, append=len(signals))
+    return Stretches(starts * MOMENT, lengths, np.add.reduceat(signals, starts) / lengths[:, None])

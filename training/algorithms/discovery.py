@@ -4,34 +4,35 @@ Recordings are cut at their change points, the stretches are clustered, and clus
 for as long as the rest still tell nearly as much about how far a recording has come.
 """
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from agent.manifest import FINISH
 from training.algorithms.agreement import mutual_information, tally
 from training.algorithms.change_points import SIGNALS, Recording, Stretches, cut, signals_of
+from training.algorithms.naming import option_names
 from worlds.actions import Key
 from worlds.errors import UserError
 from worlds.events import Event
 from worlds.playthrough import OptionSpan
 from worlds.tasks import STEPS_PER_SECOND
 
-FINISH = "finish"
-_EVIDENT = 0.45  # of a signal, from which it is part of a name
-_NAME_PARTS = 3
+Cutting = Callable[[np.ndarray], Stretches]
+_AT_CHANGE_POINTS = partial(cut, penalty=5.0)  # the squared error that a cut has to save
 
 
 @dataclass(frozen=True)
 class DiscoverySettings:
-    penalty: float = 4.0  # the squared error that a change point has to save
-    candidates: int = 16  # clusters to begin with
+    cutting: Cutting = _AT_CHANGE_POINTS
+    candidates: int = 20  # clusters to begin with
     most: int = 12  # options, beside finish
-    kept: float = 0.85  # of what all candidates tell about progress
+    kept: float = 0.92  # of what all candidates tell about progress
     stages: int = 6  # of each measure of progress
-    sample: int = 400  # recordings that the clusters are fitted to
+    sample: int = 10_000  # stretches that the clusters are fitted to, in whole recordings
     restarts: int = 4
 
 
@@ -42,14 +43,14 @@ class Repertoire:
     names: tuple[str, ...]  # one for each centre, then "finish"
     centres: np.ndarray  # [options, signals]
     information: float  # bits that the option tells about progress
-    penalty: float
+    cutting: Cutting
 
     def spans(self, recording: Recording) -> list[OptionSpan]:
         actions, events = recording
         steps = len(actions) - _escaped(recording)
         spans = []
         if steps:
-            stretches = cut(signals_of(actions, events), self.penalty)
+            stretches = self.cutting(signals_of(actions, events))
             options = cdist(stretches.signals, self.centres).argmin(1)
             new = (np.diff(options, prepend=-1) != 0) & (stretches.starts < steps)
             starts = zip(stretches.starts[new].tolist(), options[new], strict=True)
@@ -69,13 +70,16 @@ def find_repertoire(
     recordings: Sequence[Recording], seed: int, settings: DiscoverySettings | None = None
 ) -> Repertoire:
     settings, rng = settings or DiscoverySettings(), np.random.default_rng(seed)
-    drawn = (recordings[n] for n in rng.permutation(len(recordings))[: settings.sample].tolist())
-    parts, stages = [], []
-    for actions, events in drawn:
+    parts, stages, drawn = [], [], 0
+    for place in rng.permutation(len(recordings)).tolist():
+        if drawn >= settings.sample:
+            break
+        actions, events = recordings[place]
         if len(actions):
             signals = signals_of(actions, events)
-            parts.append(cut(signals, settings.penalty))
+            parts.append(settings.cutting(signals))
             stages.append(_stages(signals, parts[-1], settings.stages))
+            drawn += len(stages[-1])
     if not parts:
         raise UserError("There are no actions to find options in.")
     points = np.concatenate([part.signals for part in parts])
@@ -83,7 +87,9 @@ def find_repertoire(
     tries = (_cluster(points, lengths, settings.candidates, rng) for _ in range(settings.restarts))
     centres, _ = min(tries, key=lambda tried: tried[1])
     kept, bits = _most_telling(cdist(points, centres), np.concatenate(stages), settings)
-    return Repertoire((*_names(centres[kept]), FINISH), centres[kept], bits, settings.penalty)
+    # The stretches of the clusters that went have joined the others, and the names must fit them.
+    centres = _recentred(points, lengths, centres[kept])
+    return Repertoire((*option_names(centres), FINISH), centres, bits, settings.cutting)
 
 
 def _escaped(recording: Recording) -> bool:
@@ -105,7 +111,7 @@ def _stages(signals: np.ndarray, stretches: Stretches, stages: int) -> np.ndarra
     for effort in (np.ones(len(signals)), worked):
         stage = (stages * np.cumsum(effort) / (effort.sum() + 1)).astype(int)
         tables.append(tally(stretch, stage, (len(stretches.lengths), stages)))
-    return np.stack(tables, axis=1)
+    return np.stack(tables, axis=1, dtype=float)
 
 
 def _cluster(
@@ -119,11 +125,16 @@ def _cluster(
             break
         centres = np.vstack([centres, points[rng.choice(len(points), p=errors / errors.sum())]])
     for _ in range(20):
-        distances = cdist(points, centres, "sqeuclidean")
-        nearest = distances.argmin(1)
-        members = (np.unique(nearest)[:, None] == nearest) * weights
-        centres = members @ points / members.sum(1, keepdims=True)
-    return centres, float(weights @ distances.min(1))
+        centres = _recentred(points, weights, centres)
+    return centres, float(weights @ cdist(points, centres, "sqeuclidean").min(1))
+
+
+def _recentred(points: np.ndarray, weights: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """Each centre moved to the mean of the points that are nearest to it, if any are."""
+    nearest = cdist(points, centres, "sqeuclidean").argmin(1)
+    members = (np.unique(nearest)[:, None] == nearest) * weights
+    means: np.ndarray = members @ points / members.sum(1, keepdims=True)
+    return means
 
 
 def _most_telling(
@@ -148,21 +159,3 @@ def _most_telling(
     times = tables(kept)[0]
     order = np.argsort(times @ np.arange(settings.stages) / times.sum(1).clip(min=1))
     return [kept[place] for place in order], bits(kept)
-
-
-def _names(centres: np.ndarray) -> list[str]:
-    """What each does most, and then whatever tells two of one name apart."""
-    names = []
-    for centre in centres:
-        strength = dict(zip(SIGNALS, centre, strict=False))
-        shown = [name for name in SIGNALS if strength[name] >= _EVIDENT]
-        names.append("-".join(shown[:_NAME_PARTS]) or "pause")
-    shared = Counter(names)
-    names = [
-        f"{name}-slot{centre[len(SIGNALS) :].argmax() + 1}" if shared[name] > 1 else name
-        for name, centre in zip(names, centres, strict=True)
-    ]
-    return [
-        f"{name}-{names[:place].count(name) + 1}" if name in names[:place] else name
-        for place, name in enumerate(names)
-    ]
