@@ -88,6 +88,10 @@ class TimelineSerializer(serializers.Serializer[None]):
     key_names = serializers.ListField(child=serializers.CharField())
     actions = ActionsSerializer(allow_null=True)
     options = OptionSpanSerializer(many=True)
+    blocked = serializers.ListField(
+        child=serializers.IntegerField(),
+        help_text="The steps at which the safety filter stopped an attack.",
+    )
     series = SeriesSerializer(many=True)
 
 
@@ -118,7 +122,7 @@ class Episodes(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Episode])
     @extend_schema(responses=TimelineSerializer)
     @action(detail=True)
     def timeline(self, request: Request, pk: str) -> Response:
-        """Its actions, options and named series."""
+        """Its actions, blocked attacks, options and named series."""
         return Response(episode_timeline(self.get_object()))
 
     @extend_schema(responses={(code, "video/mp4"): OpenApiTypes.BINARY for code in (200, 206)})

@@ -24,6 +24,7 @@ def episode_timeline(episode: Episode) -> dict[str, Any]:
         "key_names": list(KEYS),
         "actions": columns,
         "options": episode.trace.options if hasattr(episode, "trace") else [],
+        "blocked": episode.trace.blocked if hasattr(episode, "trace") else [],
         "series": [
             {"name": name, "values": _numbers(values)}
             for name, values in series.items()

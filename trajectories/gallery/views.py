@@ -39,7 +39,9 @@ def gallery(request: HttpRequest) -> HttpResponse:
 
 def viewer(request: HttpRequest, pk: int) -> HttpResponse:
     episodes = Episode.objects.select_related("task", "policy", "trace")
-    episode = get_object_or_404(episodes.defer("trace__actions", "trace__scores"), pk=pk)
+    episode = get_object_or_404(
+        episodes.defer("trace__actions", "trace__events", "trace__scores"), pk=pk
+    )
     encodes = Job.objects.filter(state__in=ACTIVE, kind="encode", settings__episode=pk)
     job = None if episode.video else encodes.first()
     context = {

@@ -38,16 +38,20 @@ export function optionLane(options, colours, steps) {
   return lane(element("span", {}, "option"), "options", steps, ...blocks);
 }
 
+// A row that is filled at the steps where `marked` holds, or no row if there are none.
+export function markedLanes(name, kind, steps, marked) {
+  let d = "";
+  for (let step = 0; step < steps; step++) {
+    if (marked(step) && !marked(step - 1)) d += `M${step} 0v1`;
+    if (marked(step) && !marked(step + 1)) d += `H${step + 1}v-1z`;
+  }
+  return d ? [lane(element("span", {}, name), kind, steps, shape("path", { d }))] : [];
+}
+
 export function keyLanes(names, keys) {
-  return names.flatMap((name, bit) => {
-    const held = (step) => step >= 0 && (keys[step] >> bit) & 1;
-    let d = "";
-    for (let step = 0; step < keys.length; step++) {
-      if (held(step) && !held(step - 1)) d += `M${step} 0v1`;
-      if (held(step) && !held(step + 1)) d += `H${step + 1}v-1z`;
-    }
-    return d ? [lane(element("span", {}, name), "presses", keys.length, shape("path", { d }))] : [];
-  });
+  return names.flatMap((name, bit) =>
+    markedLanes(name, "presses", keys.length, (step) => (keys[step] >> bit) & 1),
+  );
 }
 
 export function seriesLane({ name, values }, readout, steps) {

@@ -1,6 +1,14 @@
 // The episode viewer: one playhead, which the video, the slider and the timeline all move.
 
-import { element, keyLanes, optionColours, optionLane, seriesLane, spoken } from "./lanes.js";
+import {
+  element,
+  keyLanes,
+  markedLanes,
+  optionColours,
+  optionLane,
+  seriesLane,
+  spoken,
+} from "./lanes.js";
 
 const byId = (id) => document.getElementById(id);
 // Looked up each time, since a video that is made on demand arrives later.
@@ -8,6 +16,7 @@ const video = () => document.querySelector("#monitor video");
 
 const timeline = await (await fetch(byId("viewer").dataset.timeline)).json();
 const { steps, steps_per_second: rate, key_names: keyNames, actions, options, series } = timeline;
+const blocked = new Set(timeline.blocked);
 const scrubber = byId("position");
 const colours = optionColours(options);
 const readouts = series.map(() => element("b", { className: "number" }));
@@ -23,6 +32,7 @@ function showHands(step) {
   caps.forEach((cap, bit) => {
     const held = Boolean((actions.keys[step] >> bit) & 1);
     cap.classList.toggle("held", held);
+    cap.classList.toggle("blocked", keyNames[bit] === "attack" && blocked.has(step));
     cap.ariaCurrent = held;
   });
   const [yaw, pitch] = [actions.yaw[step], actions.pitch[step]];
@@ -88,6 +98,7 @@ byId("plan").hidden = !options.length;
 byId("keyboard").append(...caps);
 byId("lanes").append(
   ...(options.length ? [optionLane(options, colours, steps)] : []),
+  ...markedLanes("blocked attack", "blocked", steps, (step) => blocked.has(step)),
   ...series.map((each, index) => seriesLane(each, readouts[index], steps)),
   ...(actions ? keyLanes(keyNames, actions.keys) : []),
 );
@@ -106,6 +117,11 @@ for (const type of ["pointerdown", "pointermove"]) {
     if (event.buttons === 1 && share >= 0) seek(Math.floor(share * steps));
   });
 }
+byId("next-blocked")?.addEventListener("click", () => {
+  const firsts = timeline.blocked.filter((step) => !blocked.has(step - 1));
+  video()?.pause();
+  seek(firsts.find((step) => step > scrubber.valueAsNumber) ?? firsts[0]);
+});
 document.addEventListener("keydown", (event) => {
   const move = { ",": -1, ".": 1 }[event.key];
   if (!move || event.ctrlKey || event.metaKey) return;
