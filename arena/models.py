@@ -1,10 +1,12 @@
-"""API tokens."""
+"""API tokens, and the record of operators' actions."""
 
 import hashlib
 import secrets
 
 from django.conf import settings
 from django.db import models
+from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 
 class Role(models.TextChoices):
@@ -40,3 +42,39 @@ class Token(models.Model):
         self.digest = self.digest_of(secret)
         self.save()
         return secret
+
+
+def role_of(credential: object) -> str:
+    """A staff user's, narrowed by the token that they came with."""
+    return credential.role if isinstance(credential, Token) else Role.OPERATOR
+
+
+class AuditEntry(models.Model):
+    """Names are copied, so that an entry outlives its account and its token."""
+
+    LONGEST = 500
+
+    at = models.DateTimeField(auto_now_add=True)
+    operator = models.CharField(max_length=LONGEST)  # for a command, the system's account
+    via = models.CharField(max_length=LONGEST)  # "console", "token NAME" or "command"
+    action = models.CharField(max_length=LONGEST)  # a method and a route's name, or a command
+    target = models.CharField(max_length=LONGEST, blank=True)
+    details = models.CharField(max_length=LONGEST, blank=True)
+    done = models.BooleanField()
+
+    def __str__(self) -> str:
+        what = " ".join(filter(None, (self.action, self.target, self.details)))
+        line = f"{timezone.localtime(self.at):%Y-%m-%d %H:%M:%S}  {self.operator} ({self.via})  "
+        line += what if self.done else f"{what}  [not done]"
+        # Nothing that somebody typed may start a line of its own, or steer a terminal.
+        return "".join(letter if letter.isprintable() else "?" for letter in line)
+
+    @classmethod
+    def matching(cls, words: str) -> "QuerySet[AuditEntry]":
+        """Newest first, those that have each of the first ten words somewhere."""
+        entries = cls.objects.order_by("-pk")
+        for word in words.replace("\0", "").split()[:10]:
+            fields = ("operator", "via", "action", "target", "details")
+            anywhere = (Q((f"{field}__icontains", word)) for field in fields)
+            entries = entries.filter(Q(*anywhere, _connector=Q.OR))
+        return entries

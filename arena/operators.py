@@ -2,14 +2,16 @@
 
 import secrets
 
+from axes.utils import reset
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 
+from arena.security.strangers import name_digest
 from worlds.errors import UserError
 
 
 def make_operator(name: str) -> str:
-    """Make or reset the account, and return its new password."""
+    """Make or reset the account, lift any lock-out, and return its new password."""
     try:
         User(username=name, password="unset").clean_fields()
     except ValidationError:
@@ -18,6 +20,7 @@ def make_operator(name: str) -> str:
     user.is_staff = user.is_superuser = user.is_active = True
     user.set_password(password)
     user.save()
+    reset(username=name_digest(name))
     return password
 
 

@@ -10,7 +10,7 @@ from rest_framework import authentication, exceptions, pagination, parsers, perm
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from arena.models import Role, Token
+from arena.models import Role, Token, role_of
 from worlds.errors import UserError
 
 if TYPE_CHECKING:
@@ -34,16 +34,17 @@ class BearerScheme(TokenScheme):  # defining it registers it with the schema
 
 
 class RoleAllows(permissions.BasePermission):
-    """Operators, narrowed by their token's role. A view lists its `author_actions`, if any."""
+    """Operators, narrowed by their token's role. A view sets `author_actions`, `operators_only`."""
 
     message = "Your role does not allow this."
 
     def has_permission(self, request: Request, view: "APIView") -> bool:
         if not request.user.is_staff:
             return False
-        role = request.auth.role if isinstance(request.auth, Token) else Role.OPERATOR
+        role = role_of(request.auth)
         if role == Role.READER:
-            return request.method in permissions.SAFE_METHODS
+            closed = getattr(view, "operators_only", False)
+            return request.method in permissions.SAFE_METHODS and not closed
         if role == Role.AUTHOR:
             return getattr(view, "action", None) in getattr(view, "author_actions", ())
         return True

@@ -1,6 +1,7 @@
 """Every setting, from the environment. docs/deployment.md lists the variables."""
 
 import os
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -8,6 +9,7 @@ from urllib.parse import urlsplit
 import environ
 
 from arena.home import SOURCE, default_home, file_storage, stored_secret
+from arena.monitoring.logs import logging_settings
 
 env = environ.Env()
 # Read when numpy loads. Our matrices are small, and its threads only wait for each other's core.
@@ -27,10 +29,14 @@ if ARENA_URL:
 if ARENA_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
-    SECURE_REDIRECT_EXEMPT = ["^health/$"]
+    SECURE_REDIRECT_EXEMPT = ["^health/$", "^ready/$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     # HSTS for subdomains, and browsers' preload lists, are for the domain's owner to decide.
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+# How many proxies stand in front, each of which appends to X-Forwarded-For.
+PROXIES = env.int("ARENA_PROXIES", int(ARENA_URL.startswith("https://")))
+# Of a core, in each web process. Rating takes about a twentieth of this.
+RATER_CPU_SHARE = max(env.float("ARENA_RATER_CPU_SHARE", 0.03), 0.001)
 
 INSTALLED_APPS = [
     "arena",
@@ -39,6 +45,7 @@ INSTALLED_APPS = [
     "trajectories",
     "raters",
     "jobs",
+    "axes",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -51,6 +58,7 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
+    "arena.monitoring.logs.request_log",
     "django.middleware.security.SecurityMiddleware",
     "arena.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -59,10 +67,12 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "arena.security.audit.record_requests",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "arena.access.OperatorsOnly",
     "arena.middleware.UserErrors",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "arena.urls"
 TEMPLATES = [
@@ -123,9 +133,22 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+# A name is locked at one address only, so that nobody can lock an operator out from elsewhere.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_ON_SUCCESS = AXES_ENABLE_RETRY_AFTER_HEADER = AXES_DISABLE_ACCESS_LOG = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_ENABLE_ADMIN = AXES_VERBOSE = False
+AXES_USERNAME_CALLABLE = "arena.security.strangers.attempted_name"
+AXES_CLIENT_IP_CALLABLE = "arena.security.strangers.attempting_address"
+AXES_LOCKOUT_TEMPLATE = "registration/locked_out.html"
 CONTENT_SECURITY_POLICY = (
     "default-src 'self'; img-src 'self' data:; media-src 'self' blob:; object-src 'none'; "
-    "base-uri 'none'; frame-ancestors 'none'"
+    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
 
 MAX_UPLOAD_BYTES = env.int("ARENA_MAX_UPLOAD_MB", 2048) * 2**20
@@ -138,7 +161,7 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PERMISSION_CLASSES": ["arena.rest.RoleAllows"],
     "DEFAULT_PARSER_CLASSES": ["arena.rest.BoundedJSONParser"],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_RENDERER_CLASSES": ["arena.security.redaction.RedactingRenderer"],
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_PAGINATION_CLASS": "arena.rest.Pagination",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
@@ -160,11 +183,7 @@ BROKER_URL = env.str("REDIS_URL", "") or f"sqla+sqlite:///{ARENA_HOME / 'broker.
 JOB_LEASE_SECONDS = env.float("ARENA_JOB_LEASE_SECONDS", 30.0)
 JOB_MAX_ATTEMPTS = 3
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": env.str("ARENA_LOG_LEVEL", "WARNING")},
-    "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},
-}
+LOGGING = logging_settings(
+    env.str("ARENA_LOG_FORMAT", "").lower() or "text",
+    env.str("ARENA_LOG_LEVEL", "").upper() or "WARNING",
+)

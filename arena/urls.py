@@ -4,6 +4,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from arena import views
+from arena.security.views import AuditEntries, audit
 from arena.monitoring import health, metrics
 from arena.upkeep import views as upkeep
 
@@ -12,6 +13,7 @@ api: list[URLPattern | URLResolver] = [
     path("docs/", views.api_docs, name="docs"),
     path("metrics/", metrics.Metrics.as_view(), name="metrics"),
     path("raters/<int:pk>/erase/", upkeep.erase, name="erase-rater"),
+    path("audit/", AuditEntries.as_view(), name="audit"),
     path("", include("arena.api")),
     path("", include("jobs.api")),
     path("", include("trajectories.api")),
@@ -33,6 +35,7 @@ urlpatterns = [
     path("ready/", health.ready, name="ready"),
     path("raters/<int:pk>/erasure/", upkeep.erase_page, name="erase_rater"),
     path("showcase/", views.showcase, name="showcase"),
+    path("audit/", audit, name="audit"),
     path("api/", views.tokens, name="tokens"),
     path("tokens/<int:pk>/revoke/", views.revoke_token, name="revoke_token"),
     path("", include("jobs.urls")),

@@ -3,9 +3,13 @@
 import os
 from importlib import import_module
 
+import django
 from django.conf import settings
-from django.core.wsgi import get_wsgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "arena.settings")
-application = get_wsgi_application()
+django.setup(set_prefix=False)
+
+from arena.security.fairness import FairApplication  # noqa: E402
+
+application = FairApplication()
 import_module(settings.ROOT_URLCONF)  # before the fork, so that no first request is slow

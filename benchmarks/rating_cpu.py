@@ -74,7 +74,8 @@ def label_studio(folder: Path) -> Iterator[Server]:
 @contextmanager
 def arena() -> Iterator[Server]:
     study = crowd.make_study(policies=5, seeds=PAIRS // 10, opinions=1)
-    with crowd.web_server() as (port, process):
+    # One rater stands in for a crowd, so it has a crowd's share.
+    with crowd.web_server(ARENA_RATER_CPU_SHARE="2") as (port, process):
         rater = crowd.ScriptedRater(port, study, crowd.sign_in(study, "rater"))
         yield process, rater.answer
     assert study.judgments.count() == len(rater.acknowledged) == WARM_UP + ROUNDS * OUR_JUDGMENTS

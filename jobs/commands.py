@@ -11,10 +11,15 @@ from django.core.management import BaseCommand, CommandError, CommandParser, cal
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
+from django.dispatch import Signal
 
 from jobs.attempts import Watcher
 from jobs.queueing import start_run
 from worlds.errors import UserError
+
+_UNSAID = ("json", "skip_checks", "stdout", "stderr")
+
+performed = Signal()  # with `name`, `arguments` and `done`, when an audited command ends
 
 
 class ArenaCommand(BaseCommand):
@@ -23,6 +28,9 @@ class ArenaCommand(BaseCommand):
     requires_system_checks: list[str] = []  # they import every view, which costs half a second
     queueable = False  # whether it offers --queue
     resumable = False  # whether running it again goes on with an unfinished run
+    migrates = True  # whether it needs the database brought up to this version first
+    audited = True  # False for one that only reads
+    unaudited_options: tuple[str, ...] = ()  # that may name a rater or hold a secret
     suppressed_base_arguments = {
         "--force-color",
         "--no-color",
@@ -72,8 +80,8 @@ class ArenaCommand(BaseCommand):
         self.queued = bool(options.get("queue"))
         self.resume = self.resumable and not options.get("afresh")
         try:
-            prepare_database()
-            result = self.perform(**options)
+            prepare_database(self.migrates)
+            result = self._perform_on_record(options)
         except UserError as error:
             raise CommandError(error) from error
         except KeyboardInterrupt:
@@ -86,14 +94,31 @@ class ArenaCommand(BaseCommand):
         elif text := self.describe(result):
             self.stdout.write(text)
 
+    def _perform_on_record(self, options: dict[str, Any]) -> dict[str, Any]:
+        done = False
+        try:
+            result, done = self.perform(**options), True
+        finally:
+            if self.audited:
+                name = self.__module__.rpartition(".")[2]
+                parser = self.create_parser("", name)
+                given = {
+                    option: value
+                    for option, value in options.items()
+                    if value != parser.get_default(option)
+                    and option not in (*_UNSAID, *self.unaudited_options)
+                }
+                performed.send(type(self), name=name, arguments=given, done=done)
+        return result
 
-def prepare_database() -> None:
+
+def prepare_database(migrate: bool = True) -> None:
     """Set up an empty or embedded database. Upgrading a shared one is its operator's decision."""
     try:
         executor = MigrationExecutor(connection)
     except OperationalError as error:
         raise UserError(f"Cannot open the database: {str(error).splitlines()[0]}") from error
-    if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    if not migrate or not executor.migration_plan(executor.loader.graph.leaf_nodes()):
         return
     from filelock import FileLock
 

@@ -125,6 +125,7 @@ class Invitations(
     queryset = Invitation.objects.order_by("-pk")
     serializer_class = serializers.InvitationSerializer
     filterset_fields = ["study"]
+    operators_only = True  # whoever reads a link can join, and write judgments
 
     def perform_destroy(self, instance: Invitation) -> None:
         enrolling.revoke(instance)

@@ -8,6 +8,7 @@ empty, so a form comes back (200) or the API says what is missing (400).
 FOR_OPERATORS = """
 POST   /showcase/                                           302
 GET    /api/                                                200
+GET    /audit/                                              200
 POST   /tokens/{token}/revoke/                              302
 GET    /runs/                                               200
 GET    /runs/{run}/                                         200
@@ -71,6 +72,7 @@ GET    /api/status/                                         200
 GET    /api/metrics/                                        200
 GET    /api/overview/                                       200
 POST   /api/showcase/                                       202
+GET    /api/audit/                                          200
 GET    /api/tokens/                                         200
 DELETE /api/tokens/{token}/                                 204
 GET    /api/runs/                                           200

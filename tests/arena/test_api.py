@@ -6,6 +6,7 @@ import pytest
 import schemathesis
 from django.core import signals
 from django.core.management import call_command
+from django.core.wsgi import get_wsgi_application
 from django.db import close_old_connections, transaction
 from hypothesis import HealthCheck, Phase, given
 from hypothesis import settings as hypothesis_settings
@@ -13,7 +14,6 @@ from hypothesis import strategies as st
 from rest_framework.test import APIClient
 
 from arena.models import Token
-from arena.wsgi import application
 from tests.arena.routes import FOR_OPERATORS, rows
 
 EXAMPLES = int(os.environ.get("API_EXAMPLES", 5))  # for each operation
@@ -101,7 +101,7 @@ def one_transaction():
 
 
 def test_schemathesis_finds_no_server_error(operator, ids, one_transaction):
-    schema = schemathesis.openapi.from_wsgi("/api/schema/", application)
+    schema = schemathesis.openapi.from_wsgi("/api/schema/", get_wsgi_application())
     schema.config.update(headers={"Authorization": f"Bearer {Token(user=operator).issue()}"})
     addresses = (address for _, address, _ in rows(FOR_OPERATORS, ids))
     real_ids = dict(re.findall(r"/api/([\w-]+)/(\d+)/", " ".join(addresses)))

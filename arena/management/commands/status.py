@@ -6,6 +6,7 @@ from jobs.commands import ArenaCommand
 
 class Command(ArenaCommand):
     help = "Count the jobs, live workers, episodes and judgments."
+    audited = False
 
     def perform(self, **options: Any) -> dict[str, Any]:
         return status()

@@ -10,6 +10,7 @@ from raters.standings import leaderboard
 
 class Command(ArenaCommand):
     help = "Rank the policies by the judgments of one world, with intervals."
+    audited = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         add_scope_arguments(parser)

@@ -8,6 +8,7 @@ from trajectories.imports.description import describe_episodes, strongest_pairs
 
 class Command(ArenaCommand):
     help = "Key frequencies, their correlations, camera moves and lengths of a task's episodes."
+    audited = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--task", required=True)
