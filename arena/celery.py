@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from celery import Celery
+from celery import Celery, signals
 from celery.beat import ScheduleEntry, Scheduler
 from django.conf import settings
 from kombu import Queue
@@ -26,7 +26,7 @@ class InlineScheduler(Scheduler):
         self.app.tasks[entry.task].apply()
 
 
-app = Celery("arena", include=["jobs.tasks"])
+app = Celery("arena", include=["arena.monitoring.tasks", "jobs.tasks"])
 app.conf.update(
     broker_url=settings.BROKER_URL,
     broker_connection_max_retries=None,
@@ -38,12 +38,18 @@ app.conf.update(
     worker_concurrency=1,
     worker_prefetch_multiplier=1,
     worker_enable_remote_control=False,
-    worker_hijack_root_logger=False,
     beat_scheduler="arena.celery:InlineScheduler",
     beat_schedule={
+        "tidy": {"task": "jobs.tidy", "schedule": 60},
+        "pulse": {"task": "arena.pulse", "schedule": settings.JOB_LEASE_SECONDS / 10},
         "sweep": {"task": "jobs.sweep", "schedule": settings.JOB_LEASE_SECONDS / SWEEPS_PER_LEASE}
     },
 )
+
+
+@signals.setup_logging.connect
+def keep_djangos_logging(**_: Any) -> None:
+    """With nothing listening to this signal, Celery would set formats and levels of its own."""
 
 
 def declare_queues() -> None:
@@ -54,7 +60,10 @@ def declare_queues() -> None:
                 queue(broker.default_channel).declare()
 
 
-if EMBEDDED:
+if not EMBEDDED:
+    # A Redis that has gone silent must not hold a web request, or the sweep.
+    app.conf.broker_transport_options = {"socket_connect_timeout": 3, "socket_timeout": 10}
+else:
     from kombu.transport.sqlalchemy import Transport
     from sqlalchemy import Engine, event
 

@@ -182,6 +182,7 @@ CELERY_APP = "arena.celery.app"
 BROKER_URL = env.str("REDIS_URL", "") or f"sqla+sqlite:///{ARENA_HOME / 'broker.sqlite3'}"
 JOB_LEASE_SECONDS = env.float("ARENA_JOB_LEASE_SECONDS", 30.0)
 JOB_MAX_ATTEMPTS = 3
+DISK_RESERVE_BYTES = env.int("ARENA_DISK_RESERVE_MB", 256) * 2**20  # workers leave it for judgments
 
 LOGGING = logging_settings(
     env.str("ARENA_LOG_FORMAT", "").lower() or "text",

@@ -16,7 +16,7 @@ from typing import Any
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db import Error, connection, transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 from django.utils.module_loading import import_string
@@ -24,17 +24,25 @@ from django.utils.module_loading import import_string
 from jobs import leftovers
 from jobs.kinds import KINDS
 from jobs.models import CurvePoint, Job, Run, State
+from jobs.outages import (
+    DATABASE_ERRORS,
+    DISK_FULL,
+    LOOK_AGAIN,
+    is_full_disk,
+    outlast_outage,
+    short_of_room,
+)
 from worlds.errors import UserError
 
 log = logging.getLogger(__name__)
 
 Watcher = Callable[[float, str], None]  # the share done, and what is being done
-DATABASE_ERRORS = (OperationalError, InterfaceError)
 BEATS_PER_LEASE = 10
 PROGRESS_INTERVAL = 0.5  # seconds between writes of progress
 INTERRUPTED = "It was interrupted."
 
 in_a_job = ContextVar("in_a_job", default=False)
+on_a_worker = ContextVar("on_a_worker", default=False)
 
 
 class Superseded(Exception):
@@ -58,6 +66,7 @@ class Attempt:
     @cached_property
     def folder(self) -> Path:
         """For this machine's bulky working files. A later attempt here finds them as they were."""
+        outlast_outage()
         self._update()
         return leftovers.take_folder(self.job, self.token)
 
@@ -93,6 +102,7 @@ class Attempt:
         now = time.monotonic()
         if now - self._reported_at >= PROGRESS_INTERVAL:
             self._reported_at = now
+            self._await_room()
             self._touch(progress=min(max(share, 0.0), 1.0), note=note[:200])
 
     def log(self, step: int, **values: float) -> None:
@@ -107,6 +117,7 @@ class Attempt:
     @contextmanager
     def writing(self) -> Iterator[None]:
         """A transaction that only the job's present attempt can enter. Keep it short."""
+        outlast_outage()
         with transaction.atomic():
             self._update()
             yield
@@ -138,7 +149,7 @@ class Attempt:
         """An update that may be missed: an hour's work must not end with a database restart."""
         try:
             self._update(**fields)
-        except DATABASE_ERRORS:
+        except Error:
             if connection.in_atomic_block:
                 raise
             connection.close()
@@ -165,23 +176,44 @@ class Attempt:
             stop.set()
             in_a_job.reset(outside)
             if self.job.snapshot or "folder" in vars(self):
-                with suppress(*DATABASE_ERRORS):  # the sweep tidies too
+                with suppress(Error, OSError, UserError):  # the sweep tidies too
                     leftovers.tidy_folders()
                     leftovers.tidy_snapshots()
 
     def _perform(self) -> None:
         try:
-            self.finish(import_string(KINDS[self.job.kind].function)(self))
+            self._await_room()
+            result = import_string(KINDS[self.job.kind].function)(self)
+            outlast_outage()
+            self.finish(result)
         except Superseded:
             raise
-        except UserError as error:
-            fail(self._held(), str(error))
         except Exception as error:
-            log.exception("%s failed", self.job)
-            if isinstance(error, DATABASE_ERRORS) and _outlasted_outage():
-                self.hand_back()
-            else:
-                fail(self._held(), f"{type(error).__name__}: {error}")
+            self._settle(error)
+
+    def _settle(self, error: Exception) -> None:
+        """Fail the job, unless the trouble is of a kind that passes."""
+        full, database = is_full_disk(error), isinstance(error, DATABASE_ERRORS)
+        if not (full or isinstance(error, UserError)):
+            log.error("%s failed", self.job, exc_info=error)
+        away, patient = outlast_outage(), on_a_worker.get()
+        if (database and away) or (patient and short_of_room()):
+            if connection.vendor == "sqlite":  # it is on that disk too
+                self._await_room()
+            self.hand_back()
+        elif patient and (full or database) and self.job.attempts < settings.JOB_MAX_ATTEMPTS:
+            # This costs the attempt, since the job itself may be what fills the disk.
+            self._update(state=State.QUEUED, sent_at=None)
+        elif isinstance(error, UserError):
+            fail(self._held(), str(error))
+        else:
+            fail(self._held(), DISK_FULL if full else f"{type(error).__name__}: {error}")
+
+    def _await_room(self) -> None:
+        """A worker pauses on a full disk. A command goes on: it may be rescuing the data."""
+        while on_a_worker.get() and not connection.in_atomic_block and short_of_room():
+            self._touch(note="Waiting for room on the disk")
+            time.sleep(LOOK_AGAIN)
 
 
 def fail(jobs: QuerySet[Job], cause: str) -> None:
@@ -192,18 +224,6 @@ def fail(jobs: QuerySet[Job], cause: str) -> None:
             failed = still.update(state=State.FAILED, error=cause, finished_at=Now())
             if failed and (kind := KINDS.get(job.kind)) and kind.on_failure:
                 import_string(kind.on_failure)(job.settings, cause)
-
-
-def _outlasted_outage() -> bool:
-    """If the database has gone away, wait until it is back and say so."""
-    if connection.connection is not None and connection.is_usable():
-        return False
-    while True:
-        connection.close()
-        with suppress(*DATABASE_ERRORS):
-            connection.ensure_connection()
-            return True
-        time.sleep(1)
 
 
 def claim(job_id: int, watcher: Watcher | None = None) -> Attempt | None:

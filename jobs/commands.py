@@ -14,6 +14,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.dispatch import Signal
 
 from jobs.attempts import Watcher
+from jobs.outages import DATABASE_ERRORS, DISK_FULL, is_full_disk
 from jobs.queueing import start_run
 from worlds.errors import UserError
 
@@ -84,6 +85,13 @@ class ArenaCommand(BaseCommand):
             result = self._perform_on_record(options)
         except UserError as error:
             raise CommandError(error) from error
+        except DATABASE_ERRORS as error:
+            cause = f"The database failed: {str(error).splitlines()[0]}"
+            raise CommandError(DISK_FULL if is_full_disk(error) else cause) from error
+        except OSError as error:
+            if not is_full_disk(error):
+                raise
+            raise CommandError(DISK_FULL) from error
         except KeyboardInterrupt:
             hint = " Run the same command to go on." if self.resumable else ""
             raise CommandError(f"Interrupted.{hint}", returncode=130) from None

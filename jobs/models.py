@@ -108,6 +108,7 @@ class Worker(models.Model):
     queue = models.CharField(max_length=20)
     seen_at = models.DateTimeField()
     idle = models.BooleanField(default=False)  # no message for a while
+    short_of_room = models.BooleanField(db_default=False)  # and so it takes no job
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["name", "queue"], name="one_sign_of_life")]

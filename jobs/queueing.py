@@ -36,7 +36,8 @@ def start_run(
 
     With `resume`, an unfinished run of the same settings and seed goes on in place of a new one.
     """
-    if resume and (run := take_over(kind, settings, seed)):
+    nested = not queue and in_a_job.get()
+    if resume and (run := take_over(kind, settings, seed, nested)):
         log.warning("Resuming run %s, which has the same settings and did not finish.", run.pk)
     else:
         run = Run.objects.create(
@@ -45,14 +46,17 @@ def start_run(
             settings=settings,
             seed=seed,
             user=user,
-            nested=not queue and in_a_job.get(),
+            nested=nested,
             sent_at=timezone.now(),  # so that the sweep does not offer it to a worker first
         )
     if queue:
         send([run])
         return run
-    execute(run.pk, watcher)
-    run.refresh_from_db()
+    while True:
+        execute(run.pk, watcher)
+        run.refresh_from_db()
+        if run.state != State.QUEUED:  # as it is again after an outage
+            break
     if run.state != State.DONE:
         raise UserError(run.error or f"Run {run.pk} was {run.state} before it could finish.")
     return run
@@ -108,6 +112,7 @@ def retry(jobs: QuerySet[Job]) -> int:
             progress=0.0,
             note="",
             error="",
+            nested=False,
             sent_at=None,
             started_at=None,
             finished_at=None,

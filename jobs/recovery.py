@@ -18,11 +18,18 @@ def live_workers() -> QuerySet[Worker]:
     return Worker.objects.filter(seen_at__gte=ago(0.5))
 
 
+def full_queues() -> QuerySet[Worker, str]:
+    """Those with a worker that waits for room on its disk."""
+    return live_workers().filter(short_of_room=True).values_list("queue", flat=True)
+
+
 def unserved(jobs: QuerySet[Job]) -> list[str]:
     """The queues on which these jobs wait with nobody to do them."""
-    waiting = jobs.filter(state=State.QUEUED).exclude(queue__in=live_workers().values("queue"))
+    served = live_workers().filter(short_of_room=False).values("queue")
+    waiting = jobs.filter(state=State.QUEUED).exclude(queue__in=served)
     # A command in the foreground is no worker, but it is getting through its jobs.
     moving = jobs.filter(state=State.RUNNING, heartbeat_at__gte=ago(0.5)).values("queue")
+    moving = moving.exclude(queue__in=full_queues())
     queues = waiting.exclude(queue__in=moving).order_by("queue").values_list("queue", flat=True)
     return list(queues.distinct())
 
@@ -41,7 +48,7 @@ def take_back_lapsed(jobs: QuerySet[Job]) -> None:
 
 def send_waiting() -> None:
     """Send what has no message: held back from a long list, taken back, or lost by the broker."""
-    queued = Job.objects.filter(state=State.QUEUED)
+    queued = Job.objects.filter(state=State.QUEUED, nested=False)
     # A job that waits while a worker of its queue stands idle has lost its message.
     idle = live_workers().filter(idle=True).values("queue")
     queued.filter(queue__in=idle, sent_at__lt=ago(1 / 3)).update(sent_at=None)

@@ -12,7 +12,7 @@ from worlds.errors import UserError
 SILENCE = 1 / 3  # of a lease: three missed heartbeats
 
 
-def take_over(kind: str, settings: dict[str, Any], seed: int) -> Run | None:
+def take_over(kind: str, settings: dict[str, Any], seed: int, nested: bool) -> Run | None:
     """The latest unfinished run with these settings and seed, queued for the caller to do."""
     alike = Run.objects.filter(pk__in=unfinished().filter(kind=kind), seed=seed).order_by("-pk")
     run = next((each for each in alike if each.settings == settings), None)
@@ -24,6 +24,7 @@ def take_over(kind: str, settings: dict[str, Any], seed: int) -> Run | None:
     while unchanged.filter(heartbeat_at__gte=ago(SILENCE)).exists():
         time.sleep(0.2)
     free = unchanged | row.exclude(state__in=(State.RUNNING, State.DONE))
-    if not free.update(state=State.QUEUED, attempts=0, error="", sent_at=Now(), finished_at=None):
+    afresh = {"attempts": 0, "error": "", "started_at": None, "finished_at": None}
+    if not free.update(state=State.QUEUED, sent_at=Now(), nested=nested, **afresh):
         raise UserError(f"Run {run.pk} is doing the same thing. Follow it on the Runs page.")
     return run

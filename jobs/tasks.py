@@ -8,8 +8,10 @@ from typing import Any
 from celery import shared_task, signals
 from django.db import close_old_connections
 
+from jobs.leftovers import tidy_snapshots
 from jobs.presence import Presence
 from jobs.recovery import Sweeper
+from jobs.scratch import adopt_scratch_folder
 
 _presence = Presence()
 _sweeper = Sweeper()
@@ -27,11 +29,22 @@ def sweep() -> None:
     _sweeper.sweep()
 
 
+@shared_task(name="jobs.tidy")
+def tidy() -> None:
+    close_old_connections()
+    tidy_snapshots()
+
+
+@signals.worker_init.connect
+def move_in(**_: Any) -> None:
+    adopt_scratch_folder()
+
+
 @signals.worker_ready.connect
 def arrive(sender: Any, **_: Any) -> None:
     name = f"{socket.gethostname()}:{os.getpid()}"
-    queues = list(sender.app.amqp.queues.consume_from)
-    threading.Thread(target=_presence.keep, args=[name, queues], daemon=True).start()
+    _presence.queues = list(sender.app.amqp.queues.consume_from)
+    threading.Thread(target=_presence.keep, args=[name], daemon=True).start()
 
 
 @signals.worker_shutting_down.connect

@@ -11,6 +11,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db.models.fields.files import FieldFile
 
+from jobs.outages import DATABASE_ERRORS
 from trajectories.stores import Store
 
 store = cast(Store, default_storage)
@@ -47,6 +48,8 @@ def stored(path: Path, folder: str) -> Iterator[str]:
         with path.open("rb") as file:
             name = default_storage.save(name, File(file))
         yield name
+    except DATABASE_ERRORS:
+        raise  # the commit may have gone through, and only its reply been lost
     except BaseException:
         default_storage.delete(name)
         raise

@@ -5,7 +5,10 @@ from typing import Any
 from django import template
 from django.urls import reverse
 
+from jobs.recovery import full_queues
+
 register = template.Library()
+register.simple_tag(full_queues)
 
 NAVIGATION = (
     ("Overview", "home"),
