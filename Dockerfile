@@ -3,7 +3,7 @@ FROM python:3.11-slim-bookworm AS arena
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ffmpeg \
     && rm -rf /var/lib/apt/lists/* \
-    && useradd --create-home arena \
+    && useradd --create-home --uid 1000 arena \
     && install --directory --owner arena --mode 700 /data
 
 # PyPI's torch is the CUDA build. docs/deployment.md says how to get the small one.
@@ -14,7 +14,8 @@ RUN pip install --no-cache-dir --constraint /source/constraints.txt \
 COPY . /source
 RUN pip install --no-cache-dir --constraint /source/constraints.txt /source
 
-USER arena
+# By number, which is how Kubernetes can tell that it is not root.
+USER 1000
 WORKDIR /data
 ENV ARENA_HOME=/data PYTHONUNBUFFERED=1
 RUN python -m worlds.voxel
@@ -41,12 +42,12 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/* \
     && install --directory --mode 1777 /tmp/.X11-unix
 COPY --from=minerl-build /opt /opt
-USER arena
+USER 1000
 # Docker allows no namespace inside a container, whose own network keeps the game's port in.
 ENV ARENA_MINERL_PYTHON=/opt/minerl/bin/python \
     ARENA_MINERL_JAVA_HOME=/opt/jdk8 \
     ARENA_MINERL_NETWORK=shared
-CMD ["celery", "--app", "arena", "worker", "--queues", "minerl"]
+CMD ["celery", "--quiet", "--app", "arena", "worker", "--queues", "minerl"]
 
 # Last, so that it is what a plain build makes.
 FROM arena

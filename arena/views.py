@@ -3,7 +3,6 @@
 from django import forms
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView, redirect_to_login
-from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -64,9 +63,3 @@ def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
 @login_not_required
 def api_docs(request: HttpRequest) -> HttpResponse:
     return render(request, "arena/api_docs.html")
-
-
-@login_not_required
-def health(request: HttpRequest) -> HttpResponse:
-    connection.ensure_connection()
-    return HttpResponse("ok", content_type="text/plain")

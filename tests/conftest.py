@@ -13,6 +13,7 @@ from tests.fixtures import require
 
 pytest_plugins = [
     "tests.fixtures.browser",
+    "tests.fixtures.buckets",
     "tests.fixtures.databases",
     "tests.fixtures.judgment_files",
     "tests.fixtures.minerl",

@@ -16,6 +16,7 @@ from trajectories.imports.discovery import VIDEO_SUFFIXES
 from trajectories.imports.failures import BadFile
 from trajectories.imports.planning import plan_import
 from trajectories.imports.request import ImportRequest
+from trajectories.stores import StoredFile
 
 FOLDER = "uploads"
 KEPT_SECONDS = 7 * 24 * 3600  # so that a cancelled import can be run again
@@ -84,7 +85,11 @@ def for_author(run: dict[str, Any]) -> dict[str, Any]:
     return {**run, "settings": settings, "result": result, "error": error}
 
 
+def expired(file: StoredFile) -> bool:
+    """Whether it is an upload that no import will want any more."""
+    return file.name.startswith(f"{FOLDER}/") and time.time() - file.modified > KEPT_SECONDS
+
+
 def _forget_old_uploads() -> None:
-    for upload in store.contents(FOLDER):
-        if time.time() - upload.modified > KEPT_SECONDS:
-            default_storage.delete(upload.name)
+    for upload in filter(expired, store.contents(FOLDER)):
+        default_storage.delete(upload.name)

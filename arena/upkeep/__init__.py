@@ -1,0 +1,1 @@
+"""Looking after an install's data: backup, restore, clean-up and erasure."""
