@@ -13,6 +13,7 @@ class Role(models.TextChoices):
     OPERATOR = "operator", "Operator: everything"
     READER = "reader", "Reader: reads everything, changes nothing"
     AUTHOR = "author", "Agent author: lists tasks, uploads episodes and checkpoints"
+    MONITOR = "monitor", "Monitor: reads the metrics only"
 
 
 class Token(models.Model):

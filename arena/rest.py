@@ -47,6 +47,8 @@ class RoleAllows(permissions.BasePermission):
             return request.method in permissions.SAFE_METHODS and not closed
         if role == Role.AUTHOR:
             return getattr(view, "action", None) in getattr(view, "author_actions", ())
+        if role == Role.MONITOR:
+            return getattr(view, "for_monitors", False)
         return True
 
 
