@@ -25,6 +25,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("rewardmodel.api")),
     path("", include("training.api")),
     path("", include("training.options.api")),
+    path("", include("training.inverse.api")),
 ]
 
 urlpatterns = [
@@ -49,6 +50,7 @@ urlpatterns = [
     path("", include("rewardmodel.views")),
     path("", include("training.views")),
     path("", include("training.options.views")),
+    path("", include("training.inverse.views")),
     path("api/", include((api, "api"))),
     path("admin/", admin.site.urls),
 ]

@@ -16,6 +16,8 @@ from jobs.models import CurvePoint, Job, Run, State
 from raters.models import Example, Judgment, Rater, Study
 from raters.studies import create_study
 from rewardmodel.models import RewardModel
+from training.algorithms.inverse.marks import mark
+from training.models import InverseModel
 from trajectories.catalogue import find_policy, find_task
 from trajectories.files import scratch_file, stored
 from trajectories.models import Batch, Episode, Policy, Trace
@@ -59,6 +61,14 @@ def fill(operator: Any, episodes: int) -> dict[str, Any]:
         judgment_count=study.answered,
         held_out_count=0,
     )
+    inverse = InverseModel.objects.create(
+        name=f"inverse-{tag}",
+        world="voxel",
+        run=run("train_inverse_model", {}),
+        steps=episode.steps,
+        held_out=mark(*[np.ones(episode.steps, ACTION_DTYPE)] * 2),
+    )
+    inferred = inverse.inferred.create(episode=episode, actions=episode.trace.actions or b"")
     tuning = run("tune_planner", {"reward_model": reward.name}, summary="Made up.")
     CurvePoint.objects.bulk_create(
         CurvePoint(run=tuning, name=name, step=step, value=draw.gauss(step**0.5, 1))
@@ -77,6 +87,8 @@ def fill(operator: Any, episodes: int) -> dict[str, Any]:
         "example": Example.objects.create(study=study, episode=episode, good=True).pk,
         "export": run("export_preferences", {"format": "jsonl"}, file=file, simulated=False).pk,
         "import": run("import_episodes", {}, episodes=[], skipped=[]).pk,
+        "inferred": inferred.pk,
+        "inverse": inverse.pk,
         "invitation": invitation.pk,
         "invitation_token": invitation.token,
         "judgment": judgment.pk,

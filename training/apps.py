@@ -17,4 +17,16 @@ class TrainingConfig(AppConfig):
             title="Option discovery",
             queue="train",
         )
+        register(
+            "train_inverse_model",
+            "training.inverse.learning.train_inverse_model",
+            title="Inverse model training",
+            queue="train",
+        )
+        register(
+            "label_videos",
+            "training.inverse.inferring.label_videos",
+            title="Video labelling",
+            queue="train",
+        )
         register("evaluate", "training.evaluation.evaluate", title="Evaluation", queue="train")

@@ -1,6 +1,7 @@
 """Inverse dynamics models, and the actions that they inferred from videos."""
 
 from django.db import models
+from django.urls import reverse
 
 from jobs.models import Run
 from trajectories.models import MAX_NAME, WORLD_CHOICES, Episode
@@ -22,6 +23,9 @@ class InverseModel(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("videos:model", args=[self.pk])
 
 
 class InferredActions(models.Model):

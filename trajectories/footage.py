@@ -27,18 +27,20 @@ def episode_frames(
     """uint8 [height, width, 3] for each step, or those in `only`, in one reused buffer."""
     if played := _replayable(episode):
         return worlds.replay(*played, size, only)
+    wanted = range(episode.steps) if only is None else set(only.tolist())
+    return (frame for step, frame in enumerate(filmed_frames(episode, size)) if step in wanted)
 
+
+def filmed_frames(episode: Episode, size: tuple[int, int]) -> Iterator["np.ndarray"]:
+    """The same from its recording or its video, even if it could be replayed."""
     from trajectories.imports.decoding import decode_video
     from trajectories.imports.footage import recorded_frames
 
     if episode.parts:
-        frames = recorded_frames(episode.parts, size)
-    elif episode.video:
-        frames = decode_video(local_copy(episode.video), size, steps=episode.steps, resample=False)
-    else:
-        raise UserError(f"{episode} has no video, and this version of the world cannot replay it.")
-    wanted = range(episode.steps) if only is None else set(only.tolist())
-    return (frame for step, frame in enumerate(frames) if step in wanted)
+        return recorded_frames(episode.parts, size)
+    if episode.video:
+        return decode_video(local_copy(episode.video), size, steps=episode.steps, resample=False)
+    raise UserError(f"{episode} has no video, and this version of the world cannot replay it.")
 
 
 def episode_events(episode: Episode) -> "np.ndarray | None":

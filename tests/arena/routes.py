@@ -67,6 +67,10 @@ GET    /training/                                           200
 GET    /training/evaluate/                                  200
 GET    /training/options/                                   200
 GET    /training/clone/                                     200
+GET    /training/videos/                                    200
+GET    /training/videos/learn/                              200
+GET    /training/videos/label/                              200
+GET    /training/videos/models/{inverse}/                   200
 
 GET    /api/status/                                         200
 GET    /api/metrics/                                        200
@@ -122,6 +126,10 @@ GET    /api/exports/{export}/file/                          200
 POST   /api/judgment-imports/                               400
 GET    /api/reward-models/                                  200
 GET    /api/reward-models/{reward}/                         200
+GET    /api/inverse-models/                                 200
+GET    /api/inverse-models/{inverse}/                       200
+GET    /api/inferred-actions/                               200
+GET    /api/inferred-actions/{inferred}/                    200
 POST   /api/training/discover-options/                      400
 POST   /api/training/evaluate/                              400
 POST   /api/training/pretrain/                              400

@@ -14,15 +14,11 @@ def episode_timeline(episode: Episode) -> dict[str, Any]:
     series = {each.name: each.values for each in episode.series.order_by("name")}
     if scores is not None:
         series = {"Judge's score so far": np.cumsum(scores), **series}
-    columns = None
-    if actions is not None:
-        columns = {axis: _numbers(actions[axis]) for axis in ("pitch", "yaw")}
-        columns["keys"] = actions["keys"].tolist()
     return {
         "steps": episode.steps,
         "steps_per_second": STEPS_PER_SECOND,
         "key_names": list(KEYS),
-        "actions": columns,
+        "actions": None if actions is None else action_columns(actions),
         "options": episode.trace.options if hasattr(episode, "trace") else [],
         "blocked": episode.trace.blocked if hasattr(episode, "trace") else [],
         "series": [
@@ -31,6 +27,11 @@ def episode_timeline(episode: Episode) -> dict[str, Any]:
             if values is not None
         ],
     }
+
+
+def action_columns(actions: np.ndarray) -> dict[str, Any]:
+    moves = {axis: _numbers(actions[axis]) for axis in ("pitch", "yaw")}
+    return moves | {"keys": actions["keys"].tolist()}
 
 
 def _numbers(values: np.ndarray) -> list[float | None]:
