@@ -17,22 +17,23 @@ from typing import TYPE_CHECKING, Any
 
 import psutil
 
-from benchmarks.servers import free_port
+from benchmarks.servers import call, free_port
 
 if TYPE_CHECKING:
     from raters.models import Study
 
 CSRF = "b" * 32  # any secret will do, if the cookie and the header agree
+FAILURES = (OSError, RuntimeError, http.client.HTTPException)  # of a request
 
 
-def make_study(policies: int, seeds: int, opinions: int) -> "Study":
+def make_study(policies: int, seeds: int, opinions: int, filmed_seed: int = 1) -> "Study":
     """Every episode has the video of one real FindCave rollout."""
     from raters.studies import create_study
     from trajectories.footage import ensure_video
     from trajectories.models import Episode, Policy
     from trajectories.rollouts import play_batch
 
-    real = play_batch("FindCave", ["teacher"], [1]).episodes.get()
+    real = play_batch("FindCave", ["teacher"], [filmed_seed]).episodes.get()
     ensure_video(real)
     players = Policy.objects.bulk_create(
         Policy(name=f"agent-{number}", world="voxel") for number in range(policies)
@@ -98,45 +99,36 @@ def family_cpu_seconds(process: psutil.Process) -> float:
     return seconds
 
 
-def call(port: int, path: str, headers: dict[str, str], body: object = None) -> bytes:
-    """A GET, or with a body a POST of it as JSON, on a connection of its own."""
-    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
-    try:
-        if body is None:
-            connection.request("GET", path, headers=headers)
-        else:
-            as_json = headers | {"Content-Type": "application/json"}
-            connection.request("POST", path, json.dumps(body).encode(), as_json)
-        response = connection.getresponse()
-        if response.status >= 300:
-            raise RuntimeError(f"{path}: {response.status} {response.read()[:300]!r}")
-        return response.read()
-    finally:
-        connection.close()
-
-
 class ScriptedRater:
     """Does what the rating page does, and answers at random."""
 
     def __init__(self, port: int, study: "Study", session: str) -> None:
         self._port, self._path = port, f"/rate/{study.key}/turn/"
-        self._headers = {"Cookie": f"sessionid={session}; csrftoken={CSRF}", "X-CSRFToken": CSRF}
+        self.headers = {"Cookie": f"sessionid={session}; csrftoken={CSRF}", "X-CSRFToken": CSRF}
         self._rng = random.Random(session)
-        self.sent = 0
+        self.given: dict[str, str] = {}  # each answer's token, and its choice
         self.acknowledged: list[str] = []
-        self._exchange([])
+        self.exchange([])
 
     def answer(self) -> None:
-        choice = self._rng.choice(("left", "right", "tie"))
-        self._exchange([{"token": self._pairs[0]["token"], "choice": choice, "watched": 10}])
+        """After a request that failed, this sends the same answer again."""
+        token = self._pairs[0]["token"]
+        self.given.setdefault(token, self._rng.choice(("left", "right", "tie")))
+        self.acknowledged += self.exchange([token])
+
+    @property
+    def videos(self) -> list[str]:
+        """The addresses of the newest pair's."""
+        return [self._pairs[-1][side]["url"] for side in ("left", "right")]
 
     def preload(self, span: str) -> int:
-        """Fetch this Range of the newest pair's two videos, and say how many bytes that was."""
-        urls = [self._pairs[-1][side]["url"] for side in ("left", "right")]
-        return sum(len(call(self._port, url, self._headers | {"Range": span})) for url in urls)
+        """Fetch this Range of both, and say how many bytes that was."""
+        headers = self.headers | {"Range": span}
+        return sum(len(call(self._port, url, headers)) for url in self.videos)
 
-    def _exchange(self, answers: list[dict[str, Any]]) -> None:
-        self.sent += len(answers)
-        turn = json.loads(call(self._port, self._path, self._headers, {"answers": answers}))
-        self.acknowledged += [one["token"] for one in turn["receipts"] if one["status"] == "stored"]
+    def exchange(self, tokens: list[str]) -> list[str]:
+        """Send the answers with these tokens, and return those that the server says it has."""
+        answers = [{"token": token, "choice": self.given[token], "watched": 10} for token in tokens]
+        turn = json.loads(call(self._port, self._path, self.headers, {"answers": answers}))
         self._pairs = turn["pairs"]
+        return [one["token"] for one in turn["receipts"] if one["status"] == "stored"]

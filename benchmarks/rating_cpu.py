@@ -15,10 +15,9 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import crowd
+from benchmarks import crowd, servers
 from benchmarks.measuring import report, scratch_arena
 from benchmarks.peers import peer_python
-from benchmarks.servers import free_port
 
 PAIRS = 10_000
 ROUNDS = 5
@@ -44,7 +43,7 @@ Server = tuple[psutil.Process, Callable[[], None]]  # and a function that makes 
 @contextmanager
 def label_studio(folder: Path) -> Iterator[Server]:
     program = peer_python("label-studio", "label-studio==1.23.2").with_name("label-studio")
-    port, token = free_port(), secrets.token_hex(20)
+    port, token = servers.free_port(), secrets.token_hex(20)
     command = [
         *(str(program), "start", "--no-browser", "--data-dir", str(folder)),
         *("--internal-host", "127.0.0.1", "--port", str(port), "--log-level", "ERROR"),
@@ -56,7 +55,7 @@ def label_studio(folder: Path) -> Iterator[Server]:
     with crowd.serving(command, port, env=environment, **quiet) as process:
 
         def call(path: str, body: object = None) -> int:
-            reply = crowd.call(port, f"/api/{path}", {"Authorization": f"Token {token}"}, body)
+            reply = servers.call(port, f"/api/{path}", {"Authorization": f"Token {token}"}, body)
             return int(json.loads(reply).get("id", 0))
 
         project = call("projects/", {"title": "Pairs", "label_config": LABEL_CONFIG})

@@ -47,6 +47,7 @@ class Site:
     waits: list[float] = field(default_factory=list)  # ms
     cpu_seconds: float = 0.0
     video_bytes: int = 0
+    errors: list[str] = field(default_factory=list)
 
     @property
     def p95(self) -> float:
@@ -62,9 +63,12 @@ class Site:
             fetched = 0
             for due in dues[number::RATERS]:
                 time.sleep(max(start + due - time.perf_counter(), 0))
-                self.raters[number].answer()
-                self.waits.append(1000 * (time.perf_counter() - start - due))
-                fetched += self.raters[number].preload(video) if video else 0
+                try:
+                    self.raters[number].answer()
+                    self.waits.append(1000 * (time.perf_counter() - start - due))
+                    fetched += self.raters[number].preload(video) if video else 0
+                except crowd.FAILURES as error:
+                    self.errors.append(repr(error))
             return fetched
 
         with ThreadPoolExecutor(RATERS) as pool:
@@ -77,7 +81,7 @@ class Site:
         answers = Judgment.objects.using(self.alias).exclude(assignment__token__startswith="filled")
         kept = Counter(answers.values_list("assignment__token", flat=True))
         kept.subtract(token for rater in self.raters for token in rater.acknowledged)
-        unacknowledged = sum(rater.sent - len(rater.acknowledged) for rater in self.raters)
+        unacknowledged = sum(len(rater.given) - len(rater.acknowledged) for rater in self.raters)
         return unacknowledged + sum(map(abs, kept.values()))
 
 
@@ -176,6 +180,8 @@ def measure(database: str, seconds: int, stored: int) -> bool:
 
     bar, same = (100, NOISE) if postgres else (None, None)
     met = [report(f"{database}: answers lost or doubled", lost, at_most=0)]
+    failed = sum(len(site.errors) for site in (empty, full, *with_video.values()))
+    met.append(report(f"{database}: requests that failed", failed, at_most=0))
     for name, site in (("none stored", empty), (f"{stored:,} stored", full)):
         cpu = 1000 * site.cpu_seconds / len(site.waits)
         report(f"{database}, {name}: ms of server and database CPU", cpu)

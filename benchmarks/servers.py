@@ -1,5 +1,6 @@
 """Throwaway servers on loopback, for benchmarks and tests: PostgreSQL, Redis and the product."""
 
+import http.client
 import json
 import os
 import re
@@ -11,13 +12,14 @@ import sys
 import tempfile
 import time
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import psutil
 import psycopg2
 
 MANAGE = [sys.executable, str(Path(__file__).resolve().parents[1] / "manage.py")]
@@ -26,6 +28,23 @@ MANAGE = [sys.executable, str(Path(__file__).resolve().parents[1] / "manage.py")
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return int(probe.getsockname()[1])
+
+
+def call(port: int, path: str, headers: dict[str, str], body: object = None) -> bytes:
+    """A GET, or with a body a POST of it as JSON, on a connection of its own."""
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
+    try:
+        if body is None:
+            connection.request("GET", path, headers=headers)
+        else:
+            as_json = headers | {"Content-Type": "application/json"}
+            connection.request("POST", path, json.dumps(body).encode(), as_json)
+        response = connection.getresponse()
+        if response.status >= 300:
+            raise RuntimeError(f"{path}: {response.status} {response.read()[:300]!r}")
+        return response.read()
+    finally:
+        connection.close()
 
 
 def postgres_programs() -> Path | None:
@@ -39,7 +58,7 @@ def postgres_programs() -> Path | None:
 @dataclass(frozen=True)
 class Postgres:
     port: int
-    control: Callable[..., object]  # pg_ctl, as in control("stop")
+    control: Callable[..., object]  # pg_ctl, as in control("stop"), or control("stop", "immediate")
 
     def url(self, name: str) -> str:
         return f"postgres://arena@127.0.0.1:{self.port}/{name}"
@@ -54,7 +73,7 @@ class Postgres:
 
 
 @contextmanager
-def postgres_server(*, durable: bool = True) -> Iterator[Postgres]:
+def postgres_server(*, durable: bool = True, connections: int = 200) -> Iterator[Postgres]:
     programs, port = postgres_programs(), free_port()
     if programs is None:
         raise SystemExit("PostgreSQL is not installed.")
@@ -67,9 +86,9 @@ def postgres_server(*, durable: bool = True) -> Iterator[Postgres]:
             command = [str(programs / program), "-D", f"{folder}/data", *arguments]
             subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
-        def control(action: str) -> None:
-            options = f"-h 127.0.0.1 -p {port} -k {folder} -N 200 {'' if durable else '-F'}"
-            run("pg_ctl", "-l", f"{folder}/log", "-o", options, "-m", "fast", action)
+        def control(action: str, mode: str = "fast") -> None:
+            options = f"-h 127.0.0.1 -p {port} -k {folder} -N {connections}{' -F' * (not durable)}"
+            run("pg_ctl", "-l", f"{folder}/log", "-o", options, "-m", mode, action)
 
         run("initdb", "-U", "arena", "-A", "trust", "-E", "UTF8", "--locale", "C", "--no-sync")
         control("start")
@@ -79,16 +98,37 @@ def postgres_server(*, durable: bool = True) -> Iterator[Postgres]:
             control("stop")
 
 
+class Redis:
+    """It saves nothing, so each start is with empty queues."""
+
+    def __init__(self) -> None:
+        self._port = free_port()
+        self.url = f"redis://127.0.0.1:{self._port}/0"
+        self.start()
+
+    def start(self) -> None:
+        command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self._port), "--save", ""]
+        self._server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+        assert any("Ready to accept" in line for line in self._server.stdout or ())
+
+    def close(self) -> None:
+        self._server.kill()
+        self._server.communicate()
+
+
 @contextmanager
 def redis_server() -> Iterator[str]:
-    port = free_port()
-    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert any("Ready to accept" in line for line in server.stdout or ())
-            yield f"redis://127.0.0.1:{port}/0"
-        finally:
-            server.kill()
+    with closing(Redis()) as server:
+        yield server.url
+
+
+def alive(processes: Iterable[psutil.Process]) -> list[psutil.Process]:
+    living = []
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                living.append(process)
+    return living
 
 
 @dataclass
@@ -99,7 +139,12 @@ class Stack:
     home: Path
     environment: dict[str, str]
     process: subprocess.Popen[bytes]
+    log_path: Path
     password: str = ""
+
+    @property
+    def port(self) -> int:
+        return int(self.url.rpartition(":")[2])
 
     @property
     def database_url(self) -> str:
@@ -107,11 +152,25 @@ class Stack:
 
     @property
     def log(self) -> str:
-        return (self.home / "serve.log").read_text()
+        return self.log_path.read_text()
 
     @cached_property
     def token(self) -> str:
         return str(self.manage("create_token", "script")["token"])
+
+    def family(self, *words: str) -> list[psutil.Process]:
+        """The processes that it has started, or those with all these among their arguments."""
+        found = []
+        for process in psutil.Process(self.process.pid).children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                if set(words) <= set(process.cmdline()):
+                    found.append(process)
+        return alive(found)
+
+    def api(self, path: str, body: object = None) -> Any:
+        """A GET, or with a body a POST, as the operator."""
+        headers = {"Authorization": f"Bearer {self.token}"}
+        return json.loads(call(self.port, f"/api/{path}", headers, body))
 
     def manage(self, *arguments: object) -> dict[str, Any]:
         """What a command prints under --json."""
@@ -131,14 +190,15 @@ def running_arena(home: Path, *command: str, **variables: str) -> Iterator[Stack
         "ARENA_HOME": str(home),
         "DATABASE_URL": "",
         "REDIS_URL": "",
+        "ARENA_STORAGE": "",
         **variables,
     }
     arguments = [*MANAGE, *(command or ["serve"]), "--port", str(port)]
     with (
-        (home / "serve.log").open("w") as log,
+        tempfile.NamedTemporaryFile("a", prefix="arena-serve-") as log,  # its own disk may be full
         subprocess.Popen(arguments, env=environment, stdout=log, stderr=log) as process,
     ):
-        stack = Stack(f"http://127.0.0.1:{port}", home, environment, process)
+        stack = Stack(f"http://127.0.0.1:{port}", home, environment, process, Path(log.name))
         try:
             while "Ctrl-C" not in stack.log:
                 if process.poll() is not None:
@@ -148,3 +208,5 @@ def running_arena(home: Path, *command: str, **variables: str) -> Iterator[Stack
             yield stack
         finally:
             process.send_signal(signal.SIGINT)
+            process.wait()
+            stack.log_path = Path(shutil.copy(log.name, home / "serve.log"))
