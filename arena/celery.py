@@ -26,7 +26,10 @@ class InlineScheduler(Scheduler):
         self.app.tasks[entry.task].apply()
 
 
-app = Celery("arena", include=["arena.monitoring.tasks", "jobs.tasks"])
+app = Celery(
+    "arena",
+    include=["arena.monitoring.tasks", "jobs.tasks", "rewardmodel.tasks", "training.rounds.tasks"],
+)
 app.conf.update(
     broker_url=settings.BROKER_URL,
     broker_connection_max_retries=None,
@@ -40,6 +43,8 @@ app.conf.update(
     worker_enable_remote_control=False,
     beat_scheduler="arena.celery:InlineScheduler",
     beat_schedule={
+        "steer": {"task": "rewardmodel.steer", "schedule": settings.JOB_LEASE_SECONDS / 6},
+        "rounds": {"task": "training.advance", "schedule": settings.JOB_LEASE_SECONDS / 15},
         "tidy": {"task": "jobs.tidy", "schedule": 60},
         "pulse": {"task": "arena.pulse", "schedule": settings.JOB_LEASE_SECONDS / 10},
         "sweep": {"task": "jobs.sweep", "schedule": settings.JOB_LEASE_SECONDS / SWEEPS_PER_LEASE}

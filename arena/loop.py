@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from django.db.models import Count, Exists, OuterRef
+from django.db.models import Count, Exists, F, OuterRef
 
 from arena.templatetags.console import link
 from raters.models import Study
 from rewardmodel.evidence import FEWEST_JUDGMENTS
 from rewardmodel.models import RewardModel
+from training.rounds.models import Improvement
 from trajectories.models import Episode, Policy, Task
 
 
@@ -37,6 +38,7 @@ class Place:
     rewards: list[RewardModel] = field(default_factory=list)
     tuned: list[tuple[Policy, RewardModel]] = field(default_factory=list)
     unplayed: set[Policy] = field(default_factory=set)
+    improvements: list[Improvement] = field(default_factory=list)
 
     @property
     def started(self) -> bool:
@@ -63,7 +65,27 @@ class Place:
     @property
     def step(self) -> Step:
         """Only people's judgments move a task along."""
-        return self._to_first_reward() or self._to_proof()
+        return self._in_rounds() or self._to_first_reward() or self._to_proof()
+
+    @property
+    def improvable(self) -> Study | None:
+        """The newest study from whose people rounds could start now."""
+        if not self.task.playable_in or any(each.running for each in self.improvements):
+            return None
+        fit = [s for s in self.studies if s.kind == Study.Kind.RANKING and not s.simulated]
+        return fit[-1] if fit else None
+
+    def _in_rounds(self) -> Step | None:
+        latest = next((each for each in reversed(self.improvements) if not each.simulate), None)
+        if latest is None:
+            return None
+        if latest.finished_at is None:
+            reason = f"{latest} is {latest.state}, with {latest.champion} as its champion."
+            return Step("Tune", "Follow the rounds", reason, latest.get_absolute_url())
+        if any(not r.simulated and r.created_at > latest.finished_at for r in self.rewards):
+            return None
+        reason = f"{latest} ended with {latest.champion} as the champion."
+        return Step("Prove", "Read the result", reason, latest.get_absolute_url())
 
     def _to_first_reward(self) -> Step | None:
         task, studies = self.task, [study for study in self.studies if not study.simulated]
@@ -116,7 +138,7 @@ def _fresh_seeds(policy: Policy) -> str:
 
 
 def places() -> list[Place]:
-    """One for each task, in five queries however much is stored."""
+    """One for each task, in six queries however much is stored."""
     tasks = Task.objects.in_bulk()
     found = {pk: Place(task) for pk, task in tasks.items()}
     for task, count in Episode.objects.values_list("task").annotate(Count("pk")):
@@ -135,4 +157,7 @@ def places() -> list[Place]:
             found[used.task_id].tuned.append((policy, used))
             if not policy.played:
                 found[used.task_id].unplayed.add(policy)
+    improvements = Improvement.objects.select_related("champion").defer("report").order_by("pk")
+    for improvement in improvements.annotate(task=F("study__task")):
+        found[improvement.task].improvements.append(improvement)
     return list(found.values())

@@ -7,6 +7,7 @@ from arena import views
 from arena.security.views import AuditEntries, audit
 from arena.monitoring import health, metrics
 from arena.upkeep import views as upkeep
+from training.team_pages import team_api, team_page
 
 api: list[URLPattern | URLResolver] = [
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
@@ -24,6 +25,8 @@ api: list[URLPattern | URLResolver] = [
     path("", include("trajectories.imports.api")),
     path("", include("rewardmodel.api")),
     path("", include("training.api")),
+    path("", include("training.rounds.api")),
+    path("training/team/", team_api, name="team"),
     path("", include("training.options.api")),
     path("", include("training.inverse.api")),
 ]
@@ -49,6 +52,8 @@ urlpatterns = [
     path("", include("trajectories.imports.urls")),
     path("", include("rewardmodel.views")),
     path("", include("training.views")),
+    path("", include("training.rounds.views")),
+    path("training/team/", team_page, name="team"),
     path("", include("training.options.views")),
     path("", include("training.inverse.views")),
     path("api/", include((api, "api"))),

@@ -18,6 +18,8 @@ from raters.studies import create_study
 from rewardmodel.models import RewardModel
 from training.algorithms.inverse.marks import mark
 from training.models import InverseModel
+from training.rounds.models import Improvement
+from training.rounds.starting import conclude_improvement
 from trajectories.catalogue import find_policy, find_task
 from trajectories.files import scratch_file, stored
 from trajectories.models import Batch, Episode, Policy, Trace
@@ -89,6 +91,7 @@ def fill(operator: Any, episodes: int) -> dict[str, Any]:
         "import": run("import_episodes", {}, episodes=[], skipped=[]).pk,
         "inferred": inferred.pk,
         "inverse": inverse.pk,
+        "improvement": _improvement(study, reward).pk,
         "invitation": invitation.pk,
         "invitation_token": invitation.token,
         "judgment": judgment.pk,
@@ -104,6 +107,16 @@ def fill(operator: Any, episodes: int) -> dict[str, Any]:
         "task": episode.task_id,
         "token": token.pk,
     }
+
+
+def _improvement(study: Study, reward: RewardModel) -> Improvement:
+    starter = find_policy("starter")
+    plan = {"judgments": 10, "rated_seeds": 2, "duel_seeds": 2, "steps": 0, "seed": 0}
+    improvement = study.improvements.create(
+        policy=starter, champion=starter, planned_rounds=1, **plan
+    )
+    improvement.rounds.create(number=1, champion=starter, judgments=10, reward_model=reward)
+    return conclude_improvement(improvement)
 
 
 def _batch(size: int, video: str, draw: random.Random) -> Batch:

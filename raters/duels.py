@@ -10,6 +10,8 @@ from worlds.errors import UserError
 
 # The test holds however rarely it is looked at, and each look reads every answer.
 LOOK_SHARE = 200
+# Rounds prove their challengers here. Nothing learns from these, and no other study shows them.
+DUEL_SEEDS = range(900_000_000, 1_000_000_000)
 
 
 @dataclass(frozen=True)

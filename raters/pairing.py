@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from raters.duels import DUEL_SEEDS
 from raters.models import Pair, Study
 from raters.models.pairs import PAIR_IDENTITY, Clip
 from raters.serving.ledger import Tally, locked
@@ -56,6 +57,8 @@ def pair_new_episodes(study: Study, limit: int | None = None) -> bool:
         if study.clip_seconds is None:
             # Shown whole, a recording that breaks off would look like a player who gave up.
             known = known.filter(incomplete=False)
+        if seeds is None and study.kind != Study.Kind.DUEL:
+            known = known.exclude(seed__range=(DUEL_SEEDS[0], DUEL_SEEDS[-1]))
         plays = [play for play in _distinct(known) if seeds is None or play.seed in seeds]
         rng = Random(len(plays))
         windows = WINDOWS if study.clip_seconds else 1
@@ -68,7 +71,7 @@ def pair_new_episodes(study: Study, limit: int | None = None) -> bool:
         pairs = (
             _pair(study, first, second, spans, rng)
             for first, second in meetings
-            for spans in _windows(first.steps, second.steps, study.clip_seconds)
+            for spans in clip_windows(first.steps, second.steps, study.clip_seconds)
         )
         insert_many(Pair(study=study), _PAIR_FIELDS, pairs)
         insert_many(Study.episodes.through(study=study), ["episode_id"], zip(sorted(new)))
@@ -113,7 +116,7 @@ def request_pairs(study: Study, requests: Sequence[tuple[Clip, Clip, float]]) ->
 def pair_of_endings(study: Study, *episode_ids: int) -> Pair:
     """The pair of two episodes, whole or their last clips. It is made if it is new."""
     a, b = sorted(_plays(Episode.objects.filter(pk__in=episode_ids)), key=_pair_order)
-    spans = next(_windows(a.steps, b.steps, study.clip_seconds))
+    spans = next(clip_windows(a.steps, b.steps, study.clip_seconds))
     fields = dict(zip(_PAIR_FIELDS, _pair(study, a, b, spans, Random(a.id)), strict=True))
     identity = {name: fields[name] for name in _PAIR_FIELDS[:8]}
     return study.pairs.get_or_create(**identity, defaults=fields | {"wanted": False})[0]
@@ -167,7 +170,9 @@ def _meetings(plays: list[_Play], new: set[int], alone: bool) -> list[tuple[_Pla
     return list(meetings)
 
 
-def _windows(first: int, second: int, seconds: int | None) -> Iterator[tuple[int, int, int, int]]:
+def clip_windows(
+    first: int, second: int, seconds: int | None
+) -> Iterator[tuple[int, int, int, int]]:
     """Start and stop in each of two episodes: equally far through both, the endings first."""
     length = max(first, second) if seconds is None else seconds * STEPS_PER_SECOND
     count = min(ceil(max(first, second) / length), WINDOWS)

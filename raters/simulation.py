@@ -71,6 +71,20 @@ def check_simulation(judgments: int, teacher: str) -> None:
         raise UserError(f"Simulate 1 to {MAX_JUDGMENTS:,} judgments.")
 
 
+def check_for_simulation(study: Study) -> None:
+    """Refuse a study in which people have answered, or which they have joined by a link."""
+    if not study.simulated and study.judgments.exists():
+        raise UserError(
+            f"People have rated in {study.name!r}, and their judgments are never mixed with "
+            "simulated ones. Create another study."
+        )
+    if not study.simulated and study.enrolments.filter(rater__user=None).exists():
+        raise UserError(
+            f"Invited raters have joined {study.name!r}, and simulating would shut them out. "
+            "Create another study."
+        )
+
+
 def simulate_raters(
     study: Study,
     judgments: int,
@@ -140,21 +154,12 @@ def run_simulation(attempt: Attempt) -> dict[str, Any]:
 
 
 def _hand_over(study: Study) -> None:
-    """Make it a study of simulated raters, unless people have answered or joined by a link."""
+    """Make it a study of simulated raters, if it can be one."""
     if study.kind == Study.Kind.IMPORTED or study.state in (Study.State.DRAFT, Study.State.PAUSED):
         raise UserError(f"The study {study.name!r} is not open, so nobody can rate in it.")
     pair_new_episodes(study)
     with locked(study.pk) as current:
-        if not current.simulated and current.judgments.exists():
-            raise UserError(
-                f"People have rated in {study.name!r}, and their judgments are never mixed with "
-                "simulated ones. Create another study."
-            )
-        if not current.simulated and current.enrolments.filter(rater__user=None).exists():
-            raise UserError(
-                f"Invited raters have joined {study.name!r}, and simulating would shut them out. "
-                "Create another study."
-            )
+        check_for_simulation(current)
         if not current.pairs.exists():
             raise UserError(
                 f"The study {study.name!r} has no pairs. Roll its policies out on the same seeds."

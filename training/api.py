@@ -18,7 +18,9 @@ class TuningSerializer(SeededSerializer):
     policy = serializers.CharField(help_text="The parent's name.")
     reward_model = serializers.CharField()
     name = serializers.CharField(help_text="Of the new policy.")
-    steps = serializers.IntegerField(default=orders.TUNING_STEPS)
+    steps = serializers.IntegerField(required=False, help_text="New ones. It may be 0.")
+    stored = serializers.IntegerField(required=False, help_text="The parent's episodes, at most.")
+    world = serializers.ChoiceField(WORLDS, default="voxel")
     any_world = serializers.BooleanField(default=False)
 
 

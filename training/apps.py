@@ -29,4 +29,13 @@ class TrainingConfig(AppConfig):
             title="Video labelling",
             queue="train",
         )
+        register(
+            "play_unfilmed", "training.rounds.work.play_unfilmed", title="Playing", queue="train"
+        )
+        register(
+            "rate_round", "training.rounds.work.rate_round", title="Simulated rating", queue="train"
+        )
+        register(
+            "score_trial", "training.rounds.work.score_trial", title="Trial scoring", queue="train"
+        )
         register("evaluate", "training.evaluation.evaluate", title="Evaluation", queue="train")

@@ -44,16 +44,24 @@ def evaluate(attempt: Attempt) -> dict[str, Any]:
             done = sum(map(len, outcomes)) / (len(names) * len(seeds))
             attempt.progress(done, f"Playing {name}")
 
-    result = tally(outcomes[0], len(seeds))
-    lines = [f"{settings['task']} in the {settings['world']} world, by the task's judge:"]
-    lines.append(_success_line(names[0], result))
-    if settings["against"]:
-        result |= {"against": tally(outcomes[1], len(seeds)), **compare(*outcomes)}
-        lines += [_success_line(names[1], result["against"]), _comparison_line(names[0], result)]
+    result = findings(settings["task"], settings["world"], names, outcomes, len(seeds))
+    notes = [_seen_line(name, seeds) for name in names]
     if lost := [crash for crash in crashes if crash.lost]:
-        lines.append(
+        notes.append(
             f"Episodes that kept crashing are in no rate. The last cause: {lost[-1].cause}"
         )
+    return result | {"summary": "\n".join(filter(None, [result["summary"], *notes]))}
+
+
+def findings(
+    task: str, world: str, names: list[str], outcomes: list[dict[int, Outcome]], seeds: int
+) -> dict[str, Any]:
+    """Of one policy, or of the first against the second."""
+    result = tally(outcomes[0], seeds)
+    lines = [f"{task} in the {world} world, by the task's judge:", _success_line(names[0], result)]
+    if len(names) > 1:
+        result |= {"against": tally(outcomes[1], seeds), **compare(*outcomes)}
+        lines += [_success_line(names[1], result["against"]), _comparison_line(names[0], result)]
     return result | {"summary": "\n".join(filter(None, lines))}
 
 
@@ -85,6 +93,16 @@ def compare(ours: dict[int, Outcome], theirs: dict[int, Outcome]) -> dict[str, A
         "win_rate": wins / decided if decided else None,
         "win_interval": binomial_interval(wins, decided) if decided else None,
     }
+
+
+def _seen_line(name: str, seeds: list[int]) -> str:
+    policy, seen = find_policy(name), set()
+    while policy.parent:
+        seen |= set(policy.run.result.get("stored_seeds", ())) if policy.run else set()
+        policy = policy.parent
+    if not (count := len(seen.intersection(seeds))):
+        return ""
+    return f"{name} was tuned on stored episodes of {count:,} of these seeds. Evaluate on others."
 
 
 def _success_line(name: str, result: dict[str, Any]) -> str:

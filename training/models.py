@@ -1,9 +1,10 @@
-"""Inverse dynamics models, and the actions that they inferred from videos."""
+"""Inverse dynamics models and the actions that they inferred. Rounds keep their own models."""
 
 from django.db import models
 from django.urls import reverse
 
 from jobs.models import Run
+from training.rounds.models import Improvement, Round  # noqa: F401
 from trajectories.models import MAX_NAME, WORLD_CHOICES, Episode
 
 

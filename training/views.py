@@ -30,8 +30,18 @@ class TuneForm(forms.Form):
     )
     reward_model = forms.ModelChoiceField(RewardModel.objects.defer("judgments"), empty_label=None)
     name = forms.CharField(label="Name of the new policy", max_length=MAX_NAME)
+    world = forms.TypedChoiceField(choices=WORLD_CHOICES, required=False, empty_value="voxel")
     steps = forms.IntegerField(
-        initial=orders.TUNING_STEPS, help_text="Of the world. The default takes some ten minutes."
+        label="New steps to play",
+        required=False,
+        help_text="Leave empty for {voxel:,} in the voxel world, and none in MineRL.".format(
+            **orders.DEFAULT_STEPS
+        ),
+    )
+    stored = forms.IntegerField(
+        label="Stored episodes to learn from",
+        required=False,
+        help_text="The parent's newest. Leave empty for all of them if it plays no new step.",
     )
     any_world = forms.BooleanField(
         label="Allow a parent or reward from another world", required=False

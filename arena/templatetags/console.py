@@ -20,6 +20,7 @@ NAVIGATION = (
     ("Exports", "exchange:export"),
     ("Rewards", "rewardmodel:list"),
     ("Tune", "training:tune"),
+    ("Rounds", "rounds:list"),
     ("Policies", "trajectories:policies"),
     ("Runs", "jobs:runs"),
     ("API", "tokens"),

@@ -63,9 +63,21 @@ GET    /leaderboard/export/                                 200
 GET    /leaderboard/export/{export}/                        200
 GET    /rewards/                                            200
 POST   /rewards/train/                                      302
+GET    /rewards/{reward}/                                   200
+POST   /rewards/score/{episode}/                            400
+POST   /rewards/steering/{study}/                           302
 GET    /training/                                           200
 GET    /training/evaluate/                                  200
 GET    /training/options/                                   200
+GET    /training/team/                                      200
+GET    /rounds/                                             200
+GET    /rounds/new/                                         200
+GET    /rounds/{improvement}/                               200
+GET    /rounds/{improvement}/report/                        200
+GET    /rounds/{improvement}/report.json                    200
+POST   /rounds/{improvement}/stop/                          302
+POST   /rounds/{improvement}/resume/                        400
+POST   /rounds/{improvement}/end/                           302
 GET    /training/clone/                                     200
 GET    /training/videos/                                    200
 GET    /training/videos/learn/                              200
@@ -126,6 +138,10 @@ GET    /api/exports/{export}/file/                          200
 POST   /api/judgment-imports/                               400
 GET    /api/reward-models/                                  200
 GET    /api/reward-models/{reward}/                         200
+GET    /api/reward-models/{reward}/report/                  200
+POST   /api/reward-models/{reward}/score/                   400
+POST   /api/reward-models/choose-pairs/                     400
+POST   /api/reward-models/steering/                         400
 GET    /api/inverse-models/                                 200
 GET    /api/inverse-models/{inverse}/                       200
 GET    /api/inferred-actions/                               200
@@ -133,6 +149,14 @@ GET    /api/inferred-actions/{inferred}/                    200
 POST   /api/training/discover-options/                      400
 POST   /api/training/evaluate/                              400
 POST   /api/training/pretrain/                              400
+GET    /api/improvements/                                   200
+GET    /api/improvements/{improvement}/                     200
+GET    /api/improvements/{improvement}/standing/            200
+GET    /api/improvements/{improvement}/report/              200
+POST   /api/improvements/{improvement}/stop/                200
+POST   /api/improvements/{improvement}/resume/              400
+POST   /api/improvements/{improvement}/conclude/            200
+POST   /api/training/team/                                  400
 POST   /api/training/tune/                                  400
 """
 

@@ -2,6 +2,7 @@ from arena.loop import places
 from raters.models import Study
 from raters.studies import create_study, set_state
 from rewardmodel.models import RewardModel
+from training.rounds.models import Improvement
 from trajectories.catalogue import add_task
 from trajectories.models import Episode, Policy
 
@@ -19,6 +20,7 @@ def test_a_task_with_no_episodes_offers_the_way_to_get_some(db):
 def test_simulated_raters_are_counted_apart_and_move_nothing_along(ids):
     Study.objects.update(simulated=True)
     RewardModel.objects.update(simulated=True)
+    Improvement.objects.update(simulate="oracle")
     counts = [(stage.amount, stage.simulated) for stage in place().stages]
     assert counts == [(20, 0), (0, 20), (0, 1), (0, 1), (0, 0)]
     assert place().step.label == "Open a study"
@@ -30,6 +32,10 @@ def test_the_next_step_goes_round_the_loop_and_each_link_opens(console, ids):
         return place().step.label
 
     tuned, study = Policy.objects.get(pk=ids["policy"]), Study.objects.filter(pk=ids["study"])
+    assert step() == "Read the result"
+    Improvement.objects.update(finished_at=None, state="stopped")
+    assert step() == "Follow the rounds"
+    Improvement.objects.update(simulate="oracle")
     RewardModel.objects.update(simulated=True)
     Policy.objects.update(run=None)
     study.update(answered=9)
