@@ -1,4 +1,4 @@
-"""Every setting, from the environment. docs/deployment.md lists the variables."""
+"""Every setting, from the environment. docs/settings.md lists the variables."""
 
 import os
 from datetime import timedelta
@@ -182,6 +182,7 @@ CELERY_APP = "arena.celery.app"
 BROKER_URL = env.str("REDIS_URL", "") or f"sqla+sqlite:///{ARENA_HOME / 'broker.sqlite3'}"
 JOB_LEASE_SECONDS = env.float("ARENA_JOB_LEASE_SECONDS", 30.0)
 JOB_MAX_ATTEMPTS = 3
+DINOV2 = env.str("ARENA_DINOV2", "") or "facebook/dinov2-small"  # a name on the hub, or a folder
 DISK_RESERVE_BYTES = env.int("ARENA_DISK_RESERVE_MB", 256) * 2**20  # workers leave it for judgments
 
 LOGGING = logging_settings(

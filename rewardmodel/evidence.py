@@ -7,13 +7,15 @@ from django.db.models import Count, Max, Q, QuerySet
 
 from raters.models import DECIDED, Judgment, Study, counted_judgments
 from raters.studies import find_study
-from rewardmodel.models import RewardModel
+from rewardmodel.demonstrations import PROOF_SEEDS, demonstrated, demonstration_pairs
+from rewardmodel.models import EncoderKind, RewardModel, find_reward_model
 from trajectories.catalogue import clean_name, find_task
 from trajectories.models import Task
 from worlds.errors import UserError
 from worlds.tasks import TASKS
 
 FEWEST_JUDGMENTS = 10
+ENCODER = EncoderKind.MEASURES.value  # unless another is asked for
 
 
 @dataclass(frozen=True)
@@ -57,15 +59,22 @@ def choose_pool(settings: dict[str, Any]) -> Pool:
     """The first pool that the settings of a fit allow, if it is large enough."""
     study = find_study(settings["study"]) if settings["study"] else None
     task = find_task(settings["task"]) if settings["task"] else None
+    world, shown = settings["world"], settings.get("demonstrations")
+    if shown:
+        task, world = demonstrated(
+            shown, task or (study and study.task), world or (study and study.world)
+        )
     fitting = [
         pool
         for pool in pools(study, settings["official_seeds"])
         if task in (None, pool.task)
-        and settings["world"] in (None, pool.world)
+        and world in (None, pool.world)
         and settings["simulated"] in (None, pool.simulated)
     ]
-    if fitting and not fitting[0].missing:
+    if fitting and (shown or not fitting[0].missing):
         return fitting[0]
+    if task and shown:
+        return Pool(task, world, False, Judgment.objects.none(), 0, 0, 0)
     if not fitting:
         shortfall = f"There are no judgments to learn from, so it needs {FEWEST_JUDGMENTS} more."
     elif fitting[0].count >= FEWEST_JUDGMENTS:
@@ -85,16 +94,27 @@ def fit_settings(
     world: str | None = None,
     simulated: bool | None = None,
     official_seeds: bool = False,
+    encoder: str | None = None,
+    demonstrations: str | None = None,
+    repeat: str | None = None,
 ) -> dict[str, Any]:
     """The settings of a `train_reward_model` run, refused now if it could not work."""
-    settings = {"study": study, "task": task, "world": world, "simulated": simulated}
-    pool = choose_pool(settings | {"official_seeds": official_seeds})
+    settings: dict[str, Any] = {"study": study, "task": task, "world": world}
+    settings |= {"simulated": simulated, "official_seeds": official_seeds}
+    settings |= {"encoder": encoder, "demonstrations": demonstrations}
+    if repeat:
+        if any(settings.values()):
+            raise UserError("A repeat takes everything but its name from the first model.")
+        if not (first := find_reward_model(repeat)).recipe:
+            raise UserError(f"{first} was fitted by an older version, which kept no recipe.")
+        return {"name": name and free_name(name), "repeat": first.name}
+    if encoder not in (None, *EncoderKind.values):
+        raise UserError(f"There is no encoder {encoder!r}. Use {', '.join(EncoderKind.values)}.")
+    pool = choose_pool(settings)
+    if demonstrations:
+        demonstration_pairs(demonstrations, pool.task, pool.world)
     chosen = {"task": pool.task.name, "world": pool.world, "simulated": pool.simulated}
-    return {
-        "name": name and free_name(name),
-        "study": study,
-        "official_seeds": official_seeds,
-    } | chosen
+    return settings | chosen | {"name": name and free_name(name), "encoder": encoder or ENCODER}
 
 
 def free_name(name: str) -> str:
@@ -107,7 +127,10 @@ def free_name(name: str) -> str:
 def _with_footage(study: Study | None, simulated: bool) -> QuerySet[Judgment]:
     judgments = counted_judgments(study, simulated=simulated).exclude(pair=None)
     # A duel is the proof of a policy, so it teaches only when it is asked for by name.
-    return judgments if study else judgments.exclude(study__kind=Study.Kind.DUEL)
+    if study and study.kind == Study.Kind.DUEL:
+        return judgments
+    proofs = (Q(**{f"pair__episode_{side}__seed__range": PROOF_SEEDS}) for side in "ab")
+    return judgments.exclude(Q(study__kind=Study.Kind.DUEL) | Q(*proofs, _connector=Q.OR))
 
 
 def _on_official_seeds() -> Q:

@@ -1,22 +1,23 @@
-"""What the reward model reads of an episode: a row of picture and action measures each half second.
+"""What the reward model reads of an episode: a row of measures for each half second."""
 
-The measures have no weights, so they fit any world, and a few hundred judgments can pin them down.
-"""
-
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import accumulate, islice
 
 import numpy as np
+from PIL import Image
 
-from worlds.actions import KEYS, held_keys
+from rewardmodel import pictures
+from worlds.actions import KEYS, Key, held_keys
+from worlds.tasks import AGENT_SIZE
 
-ENCODER = "colour-motion-keys/1"  # changes whenever a row does, so that no cache or model is stale
+VERSION = 2  # rises whenever a row changes, so that no cache or model is stale
 STRIDE = 10  # steps between rows
-_GRID = 4
-_LIGHT_EDGES = np.array([16, 24, 34, 48, 68, 96, 136, 192])
-_COLOUR_EDGES = np.array([56, 128])
-_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
-_ACTION_WIDTH = len(KEYS) + 5
-_CHUNK = 128  # frames measured at once
+_SLOTS = 9
+_MOVES = KEYS.index("pickItem")  # the keys before it are read as they are
+ACTION_GROUPS = {"keys": _MOVES + 1, "mouse": 6, "slot": _SLOTS, "uses": _SLOTS + 1}
+ACTION_WIDTH = sum(ACTION_GROUPS.values())
+_CHUNK = 64  # frames measured at once
 
 
 def row_steps(steps: int) -> np.ndarray:
@@ -24,58 +25,71 @@ def row_steps(steps: int) -> np.ndarray:
     return np.union1d(np.arange(0, steps, STRIDE), [steps - 1])
 
 
-def episode_features(
-    frames: Sequence[np.ndarray], steps: int, actions: np.ndarray | None
-) -> np.ndarray:
-    """Rows [len(frames), width] from the small frames at `row_steps(steps)`."""
-    with_previous = [frames[0], *frames]
-    pictures = [
-        _picture_rows(np.array(with_previous[start : start + _CHUNK + 1]))
-        for start in range(0, len(frames), _CHUNK)
-    ]
-    return np.hstack([np.vstack(pictures), _action_rows(actions, steps)]).astype(np.float16)
+@dataclass(frozen=True)
+class Encoder:
+    """The weightless measures, and beside them perhaps a frozen network's view of each frame."""
+
+    name: str = f"measures/{VERSION}"  # encoders that can give different rows never share one
+    size: tuple[int, int] = AGENT_SIZE  # of the frames that it wants
+    network: Callable[[np.ndarray], np.ndarray] | None = None
+    network_width: int = 0
+
+    @property
+    def picture_groups(self) -> list[int]:
+        return [*pictures.GROUPS.values(), *([self.network_width] if self.network else [])]
+
+    def rows(
+        self, frames: Iterable[np.ndarray], actions: np.ndarray | None, steps: int
+    ) -> np.ndarray:
+        """float16 [rows, width] from the frames at `row_steps(steps)`.
+
+        A row is the picture, the actions, and whether the episode was cut off there.
+        """
+        copies, seen = (frame.copy() for frame in frames), []
+        while chunk := list(islice(copies, _CHUNK)):
+            views = [pictures.measure(_resized(chunk, AGENT_SIZE))]
+            if self.network:
+                views.append(self.network(_resized(chunk, self.size)))
+            seen.append(np.hstack(views))
+        done = _action_rows(actions, steps)
+        cut_off = np.zeros((len(done), 1))
+        if actions is not None:
+            cut_off[-1] = not (actions["keys"][-1:] & Key.ESC).any()
+        return np.hstack([np.vstack(seen), done, cut_off], dtype=np.float16, casting="unsafe")
 
 
-def _picture_rows(frames: np.ndarray) -> np.ndarray:
-    """Of each frame but the first, which is there only to measure motion against."""
-    colour = frames.astype(np.float32)
-    luma = colour @ _LUMA
-    light = np.log1p(luma)  # shades of dark differ as much as shades of bright
-    motion = _grid_means(np.abs(np.diff(light, axis=0)), 2)
-    frames, colour, luma, light = frames[1:], colour[1:], luma[1:], light[1:]
-    edges = [_grid_means(np.abs(light - np.roll(light, 1, axis)), 2) for axis in (1, 2)]
-    tones = np.digitize(np.arange(256), _COLOUR_EDGES)[frames[:, ::2, ::2]] @ (9, 3, 1)
-    shades = np.digitize(np.arange(256), _LIGHT_EDGES)[luma.astype(np.uint8)]
-    layout = [np.log1p(_grid_means(colour[..., channel], _GRID)) for channel in range(3)]
-    histograms = [_histogram(tones, 27), _histogram(shades, len(_LIGHT_EDGES) + 1)]
-    return np.hstack([*layout, *histograms, *edges, motion])
-
-
-def _grid_means(values: np.ndarray, cells: int) -> np.ndarray:
-    count, height, width = values.shape
-    blocks = values.reshape(count, cells, height // cells, cells, width // cells)
-    means: np.ndarray = blocks.mean(axis=2).mean(axis=3).reshape(count, -1)
-    return means
-
-
-def _histogram(classes: np.ndarray, bins: int) -> np.ndarray:
-    """The root of each class's share [frames, bins], so that small patches count."""
-    offsets = np.arange(len(classes))[:, None, None] * bins
-    counts = np.bincount((classes + offsets).ravel(), minlength=len(classes) * bins)
-    shares: np.ndarray = np.sqrt(counts.reshape(-1, bins) / classes[0].size)
-    return shares
+def _resized(frames: list[np.ndarray], size: tuple[int, int]) -> np.ndarray:
+    if frames[0].shape[1::-1] == size:
+        return np.array(frames)
+    return np.array([Image.fromarray(each).resize(size, Image.Resampling.BOX) for each in frames])
 
 
 def _action_rows(actions: np.ndarray | None, steps: int) -> np.ndarray:
-    """The last column says that the actions are known, which tells missing ones from idle ones."""
     ends = row_steps(steps) + 1
-    known = np.zeros((steps, _ACTION_WIDTH), np.float32)
+    known = np.zeros((steps, ACTION_WIDTH), np.float32)
     if actions is not None:
-        actions = actions[:steps]
-        mouse = np.tanh(np.stack([actions["pitch"], actions["yaw"]], axis=1) / 10)
-        ones = np.ones((len(actions), 1))
-        known[: len(actions)] = np.hstack([held_keys(actions), mouse, np.abs(mouse), ones])
+        known[: len(actions)] = _action_measures(actions[:steps])
     starts = np.concatenate([[0], ends[:-1]])
     rows: np.ndarray = np.add.reduceat(known, starts) / (ends - starts)[:, None]
-    rows[:, KEYS.index("ESC")] = 0  # so that any row can be scored as if it were the ending
     return rows
+
+
+def _action_measures(actions: np.ndarray) -> np.ndarray:
+    """[steps, ACTION_WIDTH]. One column is always 1, which tells missing actions from idle ones."""
+    keys = held_keys(actions)
+    mouse = np.tanh(np.stack([actions["pitch"], actions["yaw"]], axis=1) / 10)
+    turns = actions["pitch"].tolist()
+    pitch = np.array(list(accumulate(turns, lambda at, turn: min(max(at + turn, -90), 90)))) / 90
+    numbers = keys[:, -_SLOTS:]
+    chosen_at = np.maximum.accumulate(np.arange(len(keys)) * numbers.any(axis=1))
+    slot = np.eye(_SLOTS)[numbers.argmax(axis=1)[chosen_at]]
+    # Scaled so that a row holds its count: each press places a block or empties a bucket.
+    uses = STRIDE * (np.diff(keys[:, KEYS.index("use")].astype(int), prepend=0) > 0)
+    return np.column_stack(
+        [
+            *(keys[:, :_MOVES], np.ones(len(keys))),
+            *(mouse, np.abs(mouse), pitch, np.abs(pitch)),
+            slot,
+            *(slot * uses[:, None], uses),
+        ]
+    )

@@ -1,11 +1,21 @@
 """Fitted reward models, and the features that they are fitted on."""
 
 from django.db import models
+from django.urls import reverse
 
-from jobs.models import Run
+from jobs.models import Job, Run
+from raters.models import Study
 from trajectories.catalogue import clean_name
 from trajectories.models import MAX_NAME, WORLD_CHOICES, Episode, Task
 from worlds.errors import UserError
+
+
+class EncoderKind(models.TextChoices):
+    """What looks at the frames. An encoder's name begins with its kind."""
+
+    MEASURES = "measures", "Colours, light and edges"
+    STARTER = "starter", "Those, and what starter sees"
+    DINOV2 = "dinov2", "Those, and DINOv2 (slow)"
 
 
 class RewardModel(models.Model):
@@ -17,8 +27,12 @@ class RewardModel(models.Model):
     simulated = models.BooleanField()  # its raters
     encoder = models.CharField(max_length=100)
     weights = models.FileField(max_length=200)
+    sha256 = models.CharField(max_length=64, blank=True)  # of the weights
     run = models.ForeignKey(Run, models.PROTECT, related_name="reward_models")
     judgments = models.JSONField()  # [id, revision, weight] of each
+    # The rest of what made it: seed, code, settings, demonstrations.
+    recipe = models.JSONField(default=dict)
+    report = models.JSONField(default=dict)  # see rewardmodel.validation
     judgment_count = models.PositiveIntegerField()
     held_out_count = models.PositiveIntegerField()  # decided judgments behind the accuracy
     held_out_accuracy = models.FloatField(null=True)
@@ -29,6 +43,20 @@ class RewardModel(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("rewardmodel:report", args=[self.pk])
+
+    @property
+    def encoder_kind(self) -> str:
+        return self.encoder.partition("/")[0]
+
+    @property
+    def taught_by(self) -> str:
+        raters = ["simulated raters" if self.simulated else "people"]
+        if not self.recipe.get("demonstrations"):
+            return raters[0]
+        return " and ".join(raters * bool(self.judgment_count) + ["demonstrations"])
 
 
 class Features(models.Model):
@@ -44,6 +72,17 @@ class Features(models.Model):
 
     def __str__(self) -> str:
         return f"Features of episode {self.episode_id}"
+
+
+class Steering(models.Model):
+    """A study whose next pairs the workers keep choosing."""
+
+    study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="steering")
+    due_at = models.PositiveIntegerField(default=0)  # the study's count of answers
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")  # the latest
+
+    def __str__(self) -> str:
+        return f"Steering of study {self.study_id}"
 
 
 def find_reward_model(name: str) -> RewardModel:

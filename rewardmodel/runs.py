@@ -1,89 +1,118 @@
 """The run that fits a reward model."""
 
+import hashlib
 from typing import Any
 
-import numpy as np
 from django.urls import reverse
 
 from jobs.attempts import Attempt
-from rewardmodel.cache import cached_features
-from rewardmodel.evidence import choose_pool, free_name
-from rewardmodel.features import ENCODER
-from rewardmodel.fitting import FitSettings, Footage, fit, predict
-from rewardmodel.models import RewardModel
-from rewardmodel.preferences import Material, read_material, split_by_sitting
+from rewardmodel.cache import Report, cached_rows
+from rewardmodel.evidence import free_name
+from rewardmodel.fitting import FitSettings, fit
+from rewardmodel.material import read_material
+from rewardmodel.models import RewardModel, find_reward_model
+from rewardmodel.opinions import spans_of
+from rewardmodel.provenance import Recipe
+from rewardmodel.reward import Reward, save_ensemble
+from rewardmodel.scoring import load_encoder
+from rewardmodel.series import replace_series, reward_series
+from rewardmodel.summaries import Summaries
+from rewardmodel.validation import against_length, agreement, cross_validate, folds
 from trajectories.files import scratch_file, stored
+from worlds.errors import UserError
 
-FEWEST_HELD_OUT = 5  # decided judgments; an accuracy on fewer says nothing
-_READING, _MEASURING = 0.6, 0.8  # the progress by the end of each stage
+_DRAWN = 100  # episodes whose viewer shows the new model without being asked
 
 
 def train_reward_model(attempt: Attempt) -> dict[str, Any]:
-    pool, seed = choose_pool(attempt.settings), attempt.run.seed
-    material = read_material(pool)
-    footage = Footage(
-        cached_features(
-            material.episode_ids, lambda done: attempt.progress(done * _READING, "Reading episodes")
-        )
-    )
-    held_out_count, accuracy = _held_out_accuracy(attempt, footage, material)
+    def stage(begins: float, ends: float, note: str) -> Report:
+        return lambda done: attempt.progress(begins + done * (ends - begins), note)
 
-    def report(done: float, loss: float) -> None:
-        attempt.progress(_MEASURING + done * (1 - _MEASURING), "Fitting on every judgment")
+    def fitting(done: float, loss: float) -> None:
+        stage(0.85, 1.0, "Fitting on every judgment")(done)
         attempt.log(round(100 * done), loss=loss)
 
-    # Judgments are dear, so the model that is kept learns from the held-out ones too.
-    ensemble = fit(footage, material.preferences, FitSettings(), seed, report)
+    first = find_reward_model(name) if (name := attempt.settings.get("repeat")) else None
+    recipe = Recipe.of(first) if first else Recipe.asked(attempt.settings, attempt.run.seed)
+    material = read_material(recipe.record, recipe.demonstrations)
+    opinions, everything = material.opinions, material.opinions + material.priors
+    if not any(opinion.weight for opinion in everything):
+        raise UserError("Every judgment is by a rater whose answers look like chance.")
+    encoder, ids = load_encoder(recipe.encoder, recipe.world), sorted(material.sittings)
+    episodes = cached_rows(encoder, ids, stage(0.0, 0.5, "Reading episodes"))
+    summaries = Summaries(encoder, spans_of(everything), episodes)
+
+    splits = folds(opinions, material.priors, material.sittings, recipe.seed)
+    measuring = stage(0.5, 0.85, "Measuring held-out accuracy")
+    report = cross_validate(summaries, opinions, splits, recipe.seed, measuring)
+    # Judgments are dear, so the model that is kept learns from them all.
+    ensemble = fit(summaries, everything, FitSettings(), recipe.seed, fitting)
+    report["agreement"] = agreement(opinions)
+    report["length"] = against_length(ensemble, summaries, everything)
+    disputed = []
+    for dispute in report.get("disputes", ()):
+        at = dispute.pop("opinion")
+        dispute["judgment"] = recipe.record[at].judgment
+        disputed += [clip.episode for clip in opinions[at].clips]
+
+    name = attempt.settings["name"] or f"reward-{attempt.run.pk}"
+    drawn = list(dict.fromkeys([*disputed, *reversed(ids)]))[:_DRAWN]
+    series = list(reward_series(name, Reward(encoder, ensemble), drawn))
     with scratch_file("reward.safetensors") as path:
-        ensemble.save(path)
+        save_ensemble(ensemble, path)
         with stored(path, "rewards") as weights, attempt.writing():
             model = RewardModel.objects.create(
-                name=free_name(attempt.settings["name"] or f"reward-{attempt.run.pk}"),
-                task=pool.task,
-                world=pool.world,
-                simulated=pool.simulated,
-                encoder=ENCODER,
+                name=free_name(name),
+                encoder=encoder.name,
                 weights=weights,
+                sha256=hashlib.sha256(path.read_bytes()).hexdigest(),
                 run=attempt.run,
-                judgments=material.record,
-                judgment_count=len(material.record),
-                held_out_count=held_out_count,
-                held_out_accuracy=accuracy,
+                report=report,
+                held_out_count=report.get("held_out", 0),
+                held_out_accuracy=report.get("accuracy", {}).get("share"),
+                **recipe.fields(),
             )
-            return attempt.finish(_result(model, str(pool)))
+            replace_series(series)
+            return attempt.finish(_result(model, first))
 
 
-def _held_out_accuracy(
-    attempt: Attempt, footage: Footage, material: Material
-) -> tuple[int, float | None]:
-    preferences, seed = material.preferences, attempt.run.seed
-    learned, held_out = split_by_sitting(material.sittings, seed)
-    tested = preferences.take(held_out[preferences.label[held_out] != 0.5])
-    if min(len(tested.label), len(learned)) < FEWEST_HELD_OUT:
-        return 0, None
-
-    def report(done: float, loss: float) -> None:
-        attempt.progress(_READING + done * (_MEASURING - _READING), "Measuring held-out accuracy")
-
-    ensemble = fit(footage, preferences.take(learned), FitSettings(), seed, report)
-    margins = predict(ensemble, footage, tested).mean(axis=0)
-    return len(margins), float(np.mean((margins > 0) == (tested.label == 1)))
-
-
-def _result(model: RewardModel, source: str) -> dict[str, Any]:
-    measured = "Too few could be held out to measure its accuracy."
-    if model.held_out_accuracy is not None:
-        measured = (
+def _result(model: RewardModel, first: RewardModel | None) -> dict[str, Any]:
+    summary = (
+        f"Fitted {model} on {model.judgment_count:,} judgments of {model.task} in the "
+        f"{model.world} world. It learned from {model.taught_by}. "
+    )
+    if model.held_out_accuracy is None:
+        summary += "Too few could be held out to measure its accuracy."
+    else:
+        summary += (
             f"It picks the winner in {model.held_out_accuracy:.0%} of {model.held_out_count:,} "
             "decided judgments on held-out episodes."
         )
-    tune = f"{reverse('training:tune')}?reward_model={model.pk}"
-    return {
+    result = {
         "reward_model": model.name,
         "held_out_accuracy": model.held_out_accuracy,
         "judgments": model.judgment_count,
         "world": model.world,
         "simulated": model.simulated,
-        "summary": f"Fitted {model} on {model.judgment_count:,} judgments of {source}. {measured}",
-        "links": [{"label": "Tune a planner with it", "url": tune}],
+        "sha256": model.sha256,
+        "summary": summary,
+        "links": [
+            {"label": "Read its report", "url": model.get_absolute_url()},
+            {
+                "label": "Tune a planner with it",
+                "url": reverse("training:tune", query={"reward_model": model.pk}),
+            },
+        ],
     }
+    if first:
+        result["identical"] = model.sha256 == first.sha256
+        result["summary"] = f"{summary} {_likeness(model, first)}"
+    return result
+
+
+def _likeness(model: RewardModel, first: RewardModel) -> str:
+    if model.sha256 == first.sha256:
+        return f"Its weights are identical to those of {first}."
+    same = (model.recipe["code"], model.encoder) == (first.recipe["code"], first.encoder)
+    cause = "another processor rounds differently" if same else "the code or the encoder changed"
+    return f"Its weights differ from those of {first}, most likely because {cause}."

@@ -210,6 +210,7 @@ class Series(models.Model):
     episode = models.ForeignKey(Episode, models.CASCADE, related_name="series")
     name = models.CharField(max_length=200)
     data = models.BinaryField()  # float32 [steps]
+    spread_data = models.BinaryField(null=True)  # likewise: the deviation of an uncertain value
 
     class Meta:
         verbose_name_plural = "series"
@@ -221,6 +222,10 @@ class Series(models.Model):
     @property
     def values(self) -> "np.ndarray | None":
         return _array(self.data, "<f4")
+
+    @property
+    def spread(self) -> "np.ndarray | None":
+        return _array(self.spread_data, "<f4")
 
 
 def _array(data: bytes | memoryview | None, dtype: Any) -> "np.ndarray | None":

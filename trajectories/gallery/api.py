@@ -80,6 +80,9 @@ class OptionSpanSerializer(serializers.Serializer[None]):
 class SeriesSerializer(serializers.Serializer[None]):
     name = serializers.CharField()
     values = _floats("One a step.")
+    spread = serializers.ListField(
+        child=serializers.FloatField(), required=False, help_text="Each value's deviation."
+    )
 
 
 class TimelineSerializer(serializers.Serializer[None]):

@@ -11,9 +11,9 @@ from worlds.tasks import STEPS_PER_SECOND
 
 def episode_timeline(episode: Episode) -> dict[str, Any]:
     actions, scores = episode.actions, episode.scores
-    series = {each.name: each.values for each in episode.series.order_by("name")}
+    series = {each.name: (each.values, each.spread) for each in episode.series.order_by("name")}
     if scores is not None:
-        series = {"Judge's score so far": np.cumsum(scores), **series}
+        series = {"Judge's score so far": (np.cumsum(scores), None), **series}
     return {
         "steps": episode.steps,
         "steps_per_second": STEPS_PER_SECOND,
@@ -23,7 +23,8 @@ def episode_timeline(episode: Episode) -> dict[str, Any]:
         "blocked": episode.trace.blocked if hasattr(episode, "trace") else [],
         "series": [
             {"name": name, "values": _numbers(values)}
-            for name, values in series.items()
+            | ({} if spread is None else {"spread": _numbers(spread)})
+            for name, (values, spread) in series.items()
             if values is not None
         ],
     }

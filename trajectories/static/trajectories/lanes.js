@@ -54,16 +54,24 @@ export function keyLanes(names, keys) {
   );
 }
 
-export function seriesLane({ name, values }, readout, steps) {
-  const known = values.filter((value) => value !== null);
+// A line, and where the values are uncertain a band of one deviation either side.
+export function seriesLane({ name, values, spread }, readout, steps) {
+  const edges = [-1, 1].map((side) =>
+    values.map((value, step) => (value === null ? null : value + side * (spread?.[step] ?? 0))),
+  );
+  const known = edges.flat().filter((value) => value !== null);
   const low = known.reduce((a, b) => Math.min(a, b), Infinity);
   const range = known.reduce((a, b) => Math.max(a, b), -Infinity) - low;
-  const points = values.map((value, step) => {
-    if (value === null) return "";
+  const point = (value, step) => {
     const height = range ? (value - low) / range : 0.5;
-    const move = (values[step - 1] ?? null) === null ? "M" : "L";
-    return `${move}${step + 0.5} ${(0.92 - 0.84 * height).toFixed(3)}`;
+    return `${step + 0.5} ${(0.92 - 0.84 * height).toFixed(3)}`;
+  };
+  const line = values.map((value, step) => {
+    if (value === null) return "";
+    return `${(values[step - 1] ?? null) === null ? "M" : "L"}${point(value, step)}`;
   });
+  const outline = () => [...edges[0].map(point), ...edges[1].map(point).reverse()].join(" ");
+  const band = spread ? [shape("polygon", { points: outline() })] : [];
   const label = element("span", {}, name, readout);
-  return lane(label, "series", steps, shape("path", { d: points.join("") }));
+  return lane(label, "series", steps, ...band, shape("path", { d: line.join("") }));
 }

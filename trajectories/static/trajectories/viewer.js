@@ -68,8 +68,9 @@ function show(step) {
   byId("playhead").style.left = `${(100 * (step + 0.5)) / steps}%`;
   if (actions) showHands(step);
   if (options.length) showPlan(step);
-  series.forEach(({ values }, index) => {
-    readouts[index].textContent = values[step]?.toPrecision(3) ?? "n/a";
+  series.forEach(({ values, spread }, index) => {
+    const doubt = spread ? ` ± ${spread[step].toFixed(2)}` : "";
+    readouts[index].textContent = (values[step]?.toPrecision(3) ?? "n/a") + doubt;
   });
   const left = steps - 1 - step;
   byId("ending").classList.toggle("reached", left === 0);
