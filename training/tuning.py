@@ -9,15 +9,12 @@ from django.urls import reverse
 
 from agent.hierarchy import Agent
 from jobs.attempts import Attempt
-from rewardmodel.ensemble import Ensemble
-from rewardmodel.features import ENCODER
 from rewardmodel.models import find_reward_model
+from rewardmodel.scoring import load_reward
 from training.algorithms.tuning import TuningSettings, tune
 from training.products import new_policy
 from trajectories.catalogue import find_policy
 from trajectories.checkpoints import checkpoint_address, checkpoint_path
-from trajectories.files import local_copy
-from worlds.errors import UserError
 from worlds.tasks import TASKS
 
 
@@ -25,8 +22,6 @@ def tune_planner(attempt: Attempt) -> dict[str, Any]:
     settings, seed = TuningSettings(attempt.settings["steps"]), attempt.run.seed
     parent = find_policy(attempt.settings["policy"])
     reward = find_reward_model(attempt.settings["reward_model"])
-    if reward.encoder != ENCODER:
-        raise UserError(f"{reward} reads features that this version does not make. Train it again.")
     agent = Agent.load(checkpoint_path(parent))
 
     def report(steps: int, curves: dict[str, float]) -> None:
@@ -35,7 +30,7 @@ def tune_planner(attempt: Attempt) -> dict[str, Any]:
             attempt.log(steps, **curves)
 
     torch.manual_seed(seed)
-    ensemble = Ensemble.load(local_copy(reward.weights))
+    ensemble = load_reward(reward)
     tune(agent, TASKS[reward.task.name], ensemble, settings, seed, report)
 
     made_by = f"tune_planner --steps {settings.steps} --seed {seed}"

@@ -1,16 +1,14 @@
 import pytest
 import torch
-from django.core.files.base import ContentFile
 from django.core.management import CommandError
 from safetensors.torch import load_file
 
 from jobs.models import Run
-from rewardmodel.ensemble import Ensemble
-from rewardmodel.features import ENCODER, episode_features
 from rewardmodel.models import RewardModel
+from tests.fixtures.rewards import store_reward
 from training.evaluation import Outcome, compare, tally
 from trajectories.checkpoints import register_checkpoint
-from trajectories.models import Policy, Task
+from trajectories.models import Policy
 
 EVALUATE = ("evaluate", "--task", "FindCave")
 
@@ -18,22 +16,7 @@ EVALUATE = ("evaluate", "--task", "FindCave")
 @pytest.fixture
 def reward(db, tmp_path, tiny_checkpoint):
     register_checkpoint("tiny", tiny_checkpoint)
-    width = episode_features([torch.zeros(64, 64, 3, dtype=torch.uint8).numpy()], 1, None).shape[1]
-    ensemble = Ensemble(2, width)
-    ensemble.ending_bias.data += 1
-    ensemble.save(tmp_path / "weights")
-    return RewardModel.objects.create(
-        name="liking",
-        task=Task.objects.get(name="FindCave"),
-        world="voxel",
-        simulated=True,
-        encoder=ENCODER,
-        weights=ContentFile((tmp_path / "weights").read_bytes(), "liking.safetensors"),
-        run=Run.objects.create(kind="train_reward_model"),
-        judgments=[],
-        judgment_count=0,
-        held_out_count=0,
-    )
+    return store_reward()
 
 
 def tuning(policy="tiny", reward="liking", name="tuned", steps=30):

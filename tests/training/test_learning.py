@@ -33,8 +33,9 @@ class Constant:
     def __init__(self, ending):
         self.ending = ending
 
-    def score(self, features):
-        return Scores(np.zeros((1, len(features))), np.full((1, len(features)), self.ending))
+    def score(self, frames, actions, steps):
+        endings = np.full((1, len(frames)), self.ending)
+        return Scores(0 * endings, endings, steps, BRIEF.max_steps)
 
 
 def novice():

@@ -8,8 +8,9 @@ import numpy as np
 from agent.acting import Decision
 from agent.tables import AgentPlay
 from agent.threads import one_thread
-from rewardmodel.ensemble import Ensemble, Scores, per_step
-from rewardmodel.features import STRIDE, episode_features
+from rewardmodel.ensemble import Scores, per_step
+from rewardmodel.features import STRIDE
+from rewardmodel.reward import Reward
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,8 @@ def decision_rewards(
 
 
 @one_thread()
-def experience_of(play: AgentPlay, horizon: int, reward: Ensemble, pessimism: float) -> Experience:
+def experience_of(play: AgentPlay, horizon: int, reward: Reward, pessimism: float) -> Experience:
     actions, starts = play.playthrough.actions, [each.span.start for each in play.decisions]
-    scores = reward.score(episode_features(play.glimpses, len(actions), actions))
-    paid = decision_rewards(scores, starts, len(actions), horizon, pessimism)
+    scores = reward.score(play.glimpses, actions, len(actions))
+    paid = decision_rewards(scores, starts, len(actions), scores.horizon, pessimism)
     return Experience(play.decisions, np.diff(starts, append=len(actions)), *paid)

@@ -11,8 +11,8 @@ from torch.optim.swa_utils import AveragedModel
 from agent.hierarchy import Agent
 from agent.memory import TICK
 from agent.tables import SEATS, Table, advance_all
-from rewardmodel.ensemble import Ensemble
 from rewardmodel.features import STRIDE
+from rewardmodel.reward import Reward
 from training.algorithms.experience import Experience, experience_of
 from training.algorithms.planner_learning import Learner, LearningSettings
 from worlds.seeds import TRAINING_SEEDS
@@ -34,7 +34,7 @@ class TuningSettings:
 def tune(
     agent: Agent,
     task: TaskSpec,
-    reward: Ensemble,
+    reward: Reward,
     settings: TuningSettings,
     seed: int,
     report: Report,
