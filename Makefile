@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+export PATH := $(PATH):$(CURDIR)/.tools/bin
 
-.PHONY: demo install test test-slow lint bench
+.PHONY: demo install tools test test-slow lint bench
 
 demo: .venv/.installed  # make demo ARGS="--port 8080 --simulate"
 	@exec $(BIN)/python manage.py demo $(ARGS)
 
 install: .venv/.installed
+
+tools:  # an S3 server and Docker Compose, for the tests that skip without them
+	micromamba create --quiet --yes --prefix $(CURDIR)/.tools --channel conda-forge \
+		seaweedfs=4.18 docker-compose=5
 
 test: .venv/.installed-test
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m "not slow" $(ARGS)

@@ -18,6 +18,7 @@ def scratch_arena(database_url: str = "") -> Iterator[Path]:
         os.environ.update(
             DJANGO_SETTINGS_MODULE="arena.settings",
             ARENA_HOME=home,
+            ARENA_STORAGE="",
             ARENA_URL="",
             DATABASE_URL=database_url,
             REDIS_URL="",

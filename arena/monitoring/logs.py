@@ -5,6 +5,7 @@ Prolific id.
 """
 
 import logging
+import re
 import time
 import uuid
 from collections.abc import Callable
@@ -77,7 +78,9 @@ def request_log(get_response: "Callable[..., HttpResponse]") -> "Callable[..., H
 
 
 def _route(request: "HttpRequest") -> str:
-    return f"/{request.resolver_match.route}" if request.resolver_match else "(static or unknown)"
+    if request.resolver_match is None:
+        return "(static or unknown)"
+    return "/" + re.sub(r"\(\?P(<\w+>)[^)]*\)|[$^]", r"\1", request.resolver_match.route)
 
 
 def _add_context(record: logging.LogRecord) -> bool:

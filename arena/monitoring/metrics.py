@@ -69,6 +69,8 @@ def _queues() -> Iterator[Metric]:
     live = dict(live_workers().values_list("queue").annotate(Count("pk")))
     workers = {(queue,): live.get(queue, 0) for queue in (*QUEUES, SCHEDULER)}
     yield _gauge("arena_workers", "Live workers, and schedulers.", ["queue"], workers)
+    cramped = live_workers().filter(short_of_room=True).values("name").distinct().count()
+    yield GaugeMetricFamily("arena_workers_short_of_room", "Paused by a full disk.", cramped)
 
 
 def _failures() -> Iterator[Metric]:

@@ -7,8 +7,8 @@ from contextlib import suppress
 from django.db import DatabaseError
 from django.db.models.functions import Now
 
-from jobs.outages import DATABASE_ERRORS
 from jobs.models import Worker
+from jobs.outages import DATABASE_ERRORS
 from jobs.recovery import live_workers
 from worlds.errors import UserError
 

@@ -1,8 +1,12 @@
 """What a backup's folder holds, and whether it still does."""
 
 import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path, PurePosixPath
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -14,6 +18,9 @@ SECRET = "secret-key"
 TABLES = "tables"
 FILES = "files"
 NAME_FORMAT = "%Y-%m-%dT%H%M%S.%fZ"
+COPIES_AT_ONCE = 4
+
+Result = TypeVar("Result")
 
 
 class Entry(msgspec.Struct, frozen=True):
@@ -43,6 +50,16 @@ class Meter:
         self.done += amount
         if self.watcher:
             self.watcher(self.done / self.total, self.note)
+
+
+@contextmanager
+def in_threads(work: Callable[..., Result], files: Iterable[Any]) -> Iterator[Iterator[Result]]:
+    """The results in order. A bucket answers slowly, but it answers many at once."""
+    pool = ThreadPoolExecutor(COPIES_AT_ONCE)
+    try:
+        yield pool.map(work, files)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def table_path(table: str) -> str:

@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -27,7 +26,6 @@ from trajectories.stores import StoredFile
 from trajectories.stores.disk import flush
 from worlds.errors import UserError
 
-COPIES_AT_ONCE = 4
 CHUNK_BYTES = 2**20
 
 
@@ -114,15 +112,12 @@ def _copy_files(draft: Path, watcher: Watcher | None) -> dict[str, Entry]:
     if earlier:
         with suppress(UserError):  # a damaged backup must not stop the next one
             known = archive.read_manifest(earlier).entries
-    pool, entries = ThreadPoolExecutor(COPIES_AT_ONCE), {}
-    try:
-        copies = pool.map(partial(_copy, draft, earlier, known), files)
+    entries = {}
+    with archive.in_threads(partial(_copy, draft, earlier, known), files) as copies:
         for file, entry in zip(files, copies, strict=True):
             meter.advance(file.size)
             if entry:
                 entries[f"{archive.FILES}/{file.name}"] = entry
-    finally:
-        pool.shutdown(cancel_futures=True)
     return entries
 
 

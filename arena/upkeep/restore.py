@@ -71,15 +71,19 @@ def _check_unused() -> None:
 def _restore_files(backup: Path, manifest: Manifest, watcher: Watcher | None) -> None:
     """Those that are there already stay, as when only the database moves."""
     present = {file.name: file.size for file in store.contents()}
-    meter = Meter(watcher, "Copying files", len(manifest.stored_names))
-    for name in manifest.stored_names:
+
+    def copy(name: str) -> None:
         path = backup / archive.FILES / name
         if present.get(name) != path.stat().st_size:
             if name in present:  # cut short by some other copy
                 default_storage.delete(name)
             with path.open("rb") as file:
                 default_storage.save(name, File(file))
-        meter.advance(1)
+
+    meter = Meter(watcher, "Copying files", len(manifest.stored_names))
+    with archive.in_threads(copy, manifest.stored_names) as copies:
+        for _ in copies:
+            meter.advance(1)
     if archive.SECRET in manifest.entries:
         draft = settings.ARENA_HOME / f"{archive.SECRET}.part"
         draft.touch(mode=0o600)

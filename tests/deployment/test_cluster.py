@@ -136,6 +136,10 @@ def test_processes_that_share_only_database_broker_and_bucket_do_the_whole_job(
     wait_for(lambda: all(cluster.metrics()["arena_workers", name] for name in OURS[1:]))
     assert all(map(cluster.healthy, OURS))
 
+    # A worker that was not told of the bucket would keep its videos to itself.
+    astray = cluster.execute("migrate", "ARENA_STORAGE= timeout 100 celery --app arena worker")
+    assert astray.returncode == 1 and "the scheduler does not share" in astray.stderr
+
     # From the web server to a worker: a video to import, and a checkpoint to play.
     picture = ["-f", "lavfi", "-i", "testsrc=duration=0.5:size=64x36"]
     tagged = [*picture, "-metadata", f"title={RIVAL}", tmp_path / "play.mp4"]

@@ -44,8 +44,8 @@ def test_a_hub_opens_its_database_on_the_private_address_only(compose):
 
 
 def test_every_setting_in_the_manual_reaches_the_containers(compose):
-    manual = (SOURCE / "docs/settings.md").read_text()
-    listed = set(re.findall(r"^\| `((?:ARENA|AWS)_\w+)`", manual, re.MULTILINE))
+    manual = (SOURCE / "docs/settings.md").read_text().partition("## Docker Compose only")[0]
+    listed = set(re.findall(r"`((?:ARENA|AWS)_\w+)`", manual))
     passed = compose(**PASSWORD)["web"]["environment"]
     assert listed - set(passed) == {"ARENA_HOME", "ARENA_DEBUG"}
 

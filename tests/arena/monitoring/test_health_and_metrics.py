@@ -1,3 +1,4 @@
+from collections import defaultdict
 from datetime import timedelta
 
 import pytest
@@ -5,9 +6,11 @@ from django.db import OperationalError
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
+from arena.models import Role, Token
 from arena.monitoring import health
 from arena.monitoring.pulse import note_scheduler
 from jobs.models import Job, State
+from tests.arena.routes import FOR_OPERATORS, rows
 from tests.fixtures.studies import Sitter, make_study
 
 
@@ -51,6 +54,14 @@ def test_the_cause_of_a_failure_goes_to_the_log_only(client, db, monkeypatch, ca
     for response in map(client.get, ("/health/", "/ready/")):
         assert response.status_code == 503 and "db.internal" not in response.text
     assert "db.internal" in caplog.text
+
+
+def test_a_monitors_token_reads_the_metrics_and_nothing_else(client, operator):
+    bearer = {"Authorization": f"Bearer {Token(user=operator, role=Role.MONITOR).issue()}"}
+    assert client.get("/api/metrics/", headers=bearer).status_code == 200
+    for method, address, _ in rows(FOR_OPERATORS, defaultdict(int)):
+        if address.startswith("/api/") and address not in ("/api/", "/api/metrics/"):
+            assert client.generic(method, address, headers=bearer).status_code == 403, address
 
 
 def test_metrics_give_queue_depth_job_age_judgments_and_failures(api):
