@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import count
 from random import Random
 from typing import Any, NamedTuple
@@ -42,6 +42,8 @@ MISTAKE_RATE = 0.1
 POOR = 1.0  # a clip worth less shows nothing good; an episode is worth about 0 to 10
 SMALL_GAP = 1.0  # what the `equal` teacher calls a tie
 MYOPIA = 0.9  # discount a step, back from the clip's end
+
+Taste = Callable[[int], np.ndarray]  # from an episode's id, the worth of each of its steps
 
 
 class _Judged(NamedTuple):
@@ -94,15 +96,17 @@ def simulate_raters(
     *,
     made: int = 0,
     keep: Callable[[int], None] | None = None,
+    taste: Taste | None = None,
 ) -> int:
     """Add this many judgments, or as many as the study still wants, and say how many that was.
 
     `keep` is given the count in each judgment's own commit. Pass it back as `made` to carry on.
+    With a `taste`, the raters go by that in place of the judge's scores.
     """
     check_simulation(judgments, teacher)
     _hand_over(study)
     rng = Random(f"{seed} {study.answered}")
-    judged = lru_cache(maxsize=4_096)(_judged)
+    judged = lru_cache(maxsize=4_096)(partial(_judged, taste))
     recruits = (_recruit(study, f"{teacher} {number}") for number in count(1))
     panel: deque[Enrolment] = deque()
     while made < judgments:
@@ -188,9 +192,9 @@ def _recruit(study: Study, label: str) -> Enrolment:
     )
 
 
-def _judged(episode_id: int) -> _Judged:
+def _judged(taste: Taste | None, episode_id: int) -> _Judged:
     scores, rubric = Trace.objects.values_list("scores", "rubric").get(episode=episode_id)
-    return _Judged(np.frombuffer(scores or b"", "<f4"), rubric)
+    return _Judged(taste(episode_id) if taste else np.frombuffer(scores or b"", "<f4"), rubric)
 
 
 def _answer(

@@ -23,7 +23,7 @@ def see_through(improvement: Improvement, watch: Callable[[Standing], None]) -> 
             filmed = standing.job.kind == "rollout"
             work_through(
                 {"rounds": standing.round.pk},
-                lambda *_: watch(standing_of(improvement)),  # noqa: B023
+                lambda *_: watch(standing_of(improvement)),
                 GameSettings.from_environment().games if filmed else 1,
             )
         elif standing.awaited:

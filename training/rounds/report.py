@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 from django.core.serializers.json import DjangoJSONEncoder
@@ -14,7 +12,6 @@ from rewardmodel.models import RewardModel
 from training.rounds.batches import contested_seeds
 from training.rounds.models import Improvement, Round
 from trajectories.checkpoints import checkpoint_path
-from trajectories.files import local_copy
 from trajectories.models import Policy
 
 FORMAT = "basalt-arena-report/1"
@@ -44,7 +41,6 @@ def freeze(improvement: Improvement) -> None:
     study = improvement.study
     report = {
         "format": FORMAT,
-        "version": version("basalt-arena"),
         "study": study.name,
         "task": str(study.task),
         "world": study.world,
@@ -61,12 +57,10 @@ def freeze(improvement: Improvement) -> None:
 
 
 def _policy(policy: Policy) -> dict[str, str]:
-    return {"name": policy.name, "sha256": policy.sha256 or _sha256(checkpoint_path(policy))}
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    if policy.sha256:
+        return {"name": policy.name, "sha256": policy.sha256}
+    with checkpoint_path(policy).open("rb") as shipped:
+        return {"name": policy.name, "sha256": hashlib.file_digest(shipped, "sha256").hexdigest()}
 
 
 def _reward(model: RewardModel, study: Study) -> dict[str, Any]:
@@ -80,8 +74,9 @@ def _reward(model: RewardModel, study: Study) -> dict[str, Any]:
             judgments.append(answer | {"revision": revision, "verdict": verdict, "weight": weight})
     return {
         "name": model.name,
-        "sha256": _sha256(local_copy(model.weights)),
+        "sha256": model.sha256,
         "encoder": model.encoder,
+        "code": model.recipe.get("code"),
         "held_out_accuracy": model.held_out_accuracy,
         "judgments": judgments,
         "exclusions": _exclusions(study),

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from agent.playing import play
-from jobs.attempts import Attempt
+from jobs.attempts import Attempt, Watcher
+from raters.models import Study
 from raters.pairing import pair_new_episodes
-from raters.simulation import simulate_raters
+from raters.simulation import Taste, simulate_raters
 from rewardmodel.asking import ask_pairs
 from rewardmodel.scoring import episode_scores
 from training.rounds.batches import contested_seeds
@@ -41,19 +42,32 @@ def play_unfilmed(attempt: Attempt) -> dict[str, Any]:
     return {"episodes": len(played)}
 
 
-def rate_round(attempt: Attempt) -> dict[str, Any]:
-    round = Round.objects.get(pk=attempt.settings["round"])
-    study, teacher, seed = round.improvement.study, round.improvement.simulate, attempt.run.seed
+def simulate_chosen(
+    study: Study,
+    judgments: int,
+    teacher: str,
+    seed: int,
+    watcher: Watcher,
+    taste: Taste | None = None,
+) -> None:
+    """Have simulated raters answer the pairs that the reward model asks for, up to this count."""
     pair_new_episodes(study)
+    wanted = judgments - judgments_given(study)
 
     def report(*_: object) -> None:
-        attempt.progress(1 - missing / round.improvement.judgments, f"{missing:,} judgments to go")
+        watcher(1 - missing / wanted, f"{missing:,} judgments to go")
 
-    while (missing := round.judgments - judgments_given(study)) > 0:
+    while (missing := judgments - judgments_given(study)) > 0:
         asked = min(missing, ASKED_AT_ONCE)
         ask_pairs(study, asked, seed, report=report)
-        if not simulate_raters(study, asked, teacher, seed, report):
+        if not simulate_raters(study, asked, teacher, seed, report, taste=taste):
             break
+
+
+def rate_round(attempt: Attempt) -> dict[str, Any]:
+    round = Round.objects.get(pk=attempt.settings["round"])
+    study, teacher = round.improvement.study, round.improvement.simulate
+    simulate_chosen(study, round.judgments, teacher, attempt.run.seed, attempt.progress)
     given = judgments_given(study)
     summary = f"{study} has {given:,} judgments by simulated raters ({teacher})."
     return {"study": study.name, "judgments": given, "simulated": True, "summary": summary}
