@@ -39,7 +39,7 @@ def ready(request: HttpRequest) -> JsonResponse:
 
 
 def readiness() -> dict[str, bool]:
-    probes = {
+    probes: dict[str, Callable[[], None]] = {
         "database": _database,
         "migrations": _migrations,
         "storage": store.check,

@@ -12,6 +12,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Q
 
+from arena.upkeep.redaction import rename_in_reports
 from arena.upkeep.references import names_in_jobs
 from jobs.models import Job
 from raters.exchange import exporting
@@ -71,9 +72,10 @@ def _forget(rater: Rater) -> int:
     for judgment in rater.judgments.filter(earlier__isnull=False).only("earlier", "rater"):
         judgment.earlier = [{**answer, "reason": ""} for answer in judgment.earlier or ()]
         judgment.save(update_fields=["earlier"])
+    rename_in_reports(rater.pseudonym, pseudonym := new_pseudonym())
     # An imported study tells its workers apart by label, so an empty one would merge them.
     Rater.objects.filter(pk=rater.pk).update(
-        pseudonym=new_pseudonym(),
+        pseudonym=pseudonym,
         label=f"erased-{secrets.token_hex(4)}",
         user=None,
         exclusion_reason="",

@@ -13,7 +13,7 @@ from pyarrow import parquet
 from worlds.errors import UserError
 
 Table = type[models.Model]
-Column = models.Field  # type: ignore[type-arg]
+Column = models.Field
 
 VALUES_A_STATEMENT = 30_000  # SQLite takes 32,766
 ROWS_A_GROUP = 10_000

@@ -1,15 +1,20 @@
+import hashlib
+
 import pytest
 from django.contrib.admin.models import ADDITION, LogEntry
 from django.contrib.auth.models import User
 from django.core.management import CommandError
 from django.test import Client
 
+from benchmarks.made_up import fill
 from raters import enrolling, quality
 from raters.exchange.exporting import Export, start_export
 from raters.models import Judgment, Rater
 from raters.studies import create_study
 from tests.arena.upkeep.conftest import everything
 from tests.fixtures.studies import Sitter, make_study
+from training.rounds import report
+from training.rounds.models import Improvement
 
 PROLIFIC = {"PROLIFIC_PID": "pid-quixote", "STUDY_ID": "sid-quixote", "SESSION_ID": "ses-quixote"}
 
@@ -68,6 +73,29 @@ def test_the_console_erases_an_account_once_the_pseudonym_is_typed(study, consol
     assert console.post(page, {"pseudonym": sitter.rater.pseudonym}).status_code == 302
     assert "quixote" not in str(everything()).lower()
     assert Judgment.objects.get().rater.excluded
+
+
+def test_a_frozen_report_loses_the_rater_and_nothing_else(operator, command):
+    ids = fill(operator, 20)
+    rater, improvement = Rater.objects.get(pk=ids["rater"]), Improvement.objects.get()
+    quality.set_excluded(rater, True, "Quixote guessed.")
+    for each in improvement.rounds.all():
+        each.duel, each.challenger = improvement.study, each.champion
+        improvement.rounds.filter(pk=each.pk).update(
+            record=report.record_of(each), stage=each.Stage.OVER
+        )
+    report.freeze(improvement)
+    improvement.save()
+    before = improvement.report
+    assert "Quixote guessed." in before
+
+    new = command("erase_rater", rater.pseudonym, "--yes")["rater"]
+    improvement.refresh_from_db()
+    assert improvement.report == before.replace(rater.pseudonym, new).replace(
+        "Quixote guessed.", ""
+    )
+    assert improvement.report_sha256 == hashlib.sha256(improvement.report.encode()).hexdigest()
+    assert "Quixote" not in str(everything()) and rater.pseudonym not in str(everything())
 
 
 def test_an_operator_who_rated_keeps_their_account(api, operator):
