@@ -1,22 +1,29 @@
-"""One step of the agent in many episodes at once. It is given frames and nothing else."""
+"""One step of the agent in many episodes at once. It is given observations and nothing else."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from agent.belongings import carried
 from agent.choices import draw, log_chance
 from agent.controls import CONTROL_SIZES, to_actions
 from agent.goals import GOAL, MANNER
 from agent.hierarchy import Agent
-from agent.manifest import FINISH
+from agent.intent import Intent
 from agent.memory import TICK, Memory
 from agent.planner import Situation, Situations
+from agent.safety import Conscience, harm_chances
 from worlds.actions import Action, Key
-from worlds.playthrough import OptionSpan
+from worlds.playthrough import FINISH, OptionSpan
 from worlds.tasks import TaskSpec
+
+Inventory = Mapping[str, Any] | None  # where the task shows it
+# Below 1, the lower levels drop what they hardly believe in. The planner's chances stand.
+_TEMPERATURE = 0.5
 
 
 @dataclass(frozen=True)
@@ -38,6 +45,10 @@ class Mind:
         self.memory = Memory(task.max_steps)
         self.goal = np.zeros(len(GOAL.sizes), np.float32)
         self.decisions: list[Decision] = []
+        self.conscience = Conscience()
+        self.told: np.ndarray | None = (
+            None  # a choice that stands in for the planner's, in practice
+        )
         self.rng = np.random.default_rng([seed, 2])
         self._frames: list[np.ndarray] = []
 
@@ -47,47 +58,66 @@ class Mind:
         return self._frames[0]
 
 
-@torch.no_grad()
-def act(agent: Agent, minds: Sequence[Mind], frames: np.ndarray) -> list[Action]:
+def act(
+    agent: Agent, minds: Sequence[Mind], frames: np.ndarray, inventories: Sequence[Inventory]
+) -> list[Action]:
     """Each mind's action on seeing its frame of uint8 [n, height, width, 3]."""
-    earlier = np.array(
-        [mind.earlier_frame(frame) for mind, frame in zip(minds, frames, strict=True)]
-    )
-    features = agent.motor.see(torch.from_numpy(frames), torch.from_numpy(earlier))
+    actions = propose(agent, minds, frames, inventories)
+    for mind, action in zip(minds, actions, strict=True):
+        mind.memory.note(action)
+    return actions
+
+
+@torch.inference_mode()
+def propose(
+    agent: Agent, minds: Sequence[Mind], frames: np.ndarray, inventories: Sequence[Inventory]
+) -> list[Action]:
+    """As `act`, but each memory still has to note the action that is really taken."""
+    features, harms = _perceive(agent, minds, frames, inventories)
     ages = [mind.memory.steps % TICK for mind in minds]
     if ticking := [row for row, age in enumerate(ages) if not age]:
         _think(agent, [minds[row] for row in ticking], features[ticking])
 
     goals = torch.from_numpy(np.array([mind.goal for mind in minds]))
-    choices = agent.motor(features, _contexts(minds), goals, torch.tensor(ages))
-    actions = to_actions(draw(choices, _dice(minds, len(CONTROL_SIZES)))).tolist()
+    choices = agent.motor(features, _intent(minds), goals, torch.tensor(ages))
+    controls = draw(choices, _dice(minds, len(CONTROL_SIZES)), _TEMPERATURE)
     finish = agent.manifest.options.index(FINISH)
-    for row, mind in enumerate(minds):
-        actions[row] = (
-            Action(int(Key.ESC)) if mind.memory.option == finish else Action(*actions[row])
-        )
-        mind.memory.note(actions[row])
-    return actions
+    return [
+        Action(int(Key.ESC))
+        if mind.memory.option == finish
+        else mind.conscience.permit(Action(*action), harm, mind.memory.steps)
+        for mind, action, harm in zip(minds, to_actions(controls).tolist(), harms, strict=True)
+    ]
+
+
+def _perceive(
+    agent: Agent, minds: Sequence[Mind], frames: np.ndarray, inventories: Sequence[Inventory]
+) -> tuple[Tensor, Sequence[float]]:
+    """The features that all levels share, and the chance that an attack would harm a village."""
+    earlier = [mind.earlier_frame(frame) for mind, frame in zip(minds, frames, strict=True)]
+    seen = agent.motor.see(torch.from_numpy(frames), torch.from_numpy(np.array(earlier)))
+    interface = torch.tensor([mind.memory.interface() for mind in minds], dtype=torch.float32)
+    items = np.array([carried(inventory, agent.manifest.items) for inventory in inventories])
+    features = agent.motor.belongings(seen, interface, torch.from_numpy(items))
+    return features, harm_chances(agent.motor.harm(seen))
 
 
 def _think(agent: Agent, minds: Sequence[Mind], features: Tensor) -> None:
     """End the options that are over, have the planner replace them, and set every goal."""
-    goals, terminations = _ask_skills(agent, minds, features)
-    ended = draw(terminations, _dice(minds, 1))[:, 0]
+    goals, terminations, _ = agent.skills(features, _intent(minds))
+    ended = draw(terminations, _dice(minds, 1), _TEMPERATURE)[:, 0]
     dice = _dice(minds, 1 + len(MANNER.sizes))  # always cast, so two planners share their luck
-    if rows := [row for row, mind in enumerate(minds) if ended[row] or mind.memory.must_decide]:
-        deciding = [minds[row] for row in rows]
-        _plan(agent, deciding, features[rows], dice[rows])
-        goals[rows] = _ask_skills(agent, deciding, features[rows])[0]
-    vectors = GOAL.vectors(draw(goals, _dice(minds, len(GOAL.sizes))))
-    for mind, goal in zip(minds, vectors, strict=True):
+    due = [row for row, mind in enumerate(minds) if ended[row] or mind.memory.must_decide]
+    if planned := [row for row in due if minds[row].told is None]:
+        _plan(agent, [minds[row] for row in planned], features[planned], dice[planned])
+    for mind in minds:
+        if mind.told is not None:
+            mind.memory.begin(int(mind.told[0]), MANNER.vectors(mind.told[1:]))
+    if rows := planned + [row for row, mind in enumerate(minds) if mind.told is not None]:
+        goals[rows] = agent.skills(features[rows], _intent([minds[row] for row in rows])).goal
+    bins = draw(goals, _dice(minds, len(GOAL.sizes)), _TEMPERATURE)
+    for mind, goal in zip(minds, GOAL.within(bins, _dice(minds, len(GOAL.sizes))), strict=True):
         mind.goal = goal
-
-
-def _ask_skills(agent: Agent, minds: Sequence[Mind], features: Tensor) -> tuple[Tensor, Tensor]:
-    options = torch.tensor([mind.memory.option for mind in minds])
-    manners = torch.from_numpy(np.array([mind.memory.manner for mind in minds]))
-    return agent.skills.forward(features, _contexts(minds), options, manners)
 
 
 def _plan(agent: Agent, minds: Sequence[Mind], features: Tensor, dice: np.ndarray) -> None:
@@ -97,17 +127,17 @@ def _plan(agent: Agent, minds: Sequence[Mind], features: Tensor, dice: np.ndarra
     chances = log_chance(choices, torch.from_numpy(chosen)).tolist()
     names = agent.manifest.options
     for row, (mind, choice) in enumerate(zip(minds, chosen, strict=True)):
-        shares = [round(share, 4) for share in choices[row, 0, : len(names)].exp().tolist()]
-        span = OptionSpan(
-            mind.memory.steps, names[choice[0]], dict(zip(names, shares, strict=True))
-        )
+        offered = agent.planner.offered[mind.task].tolist()
+        shares = zip(names, choices[row, 0].exp().tolist(), offered, strict=True)
+        odds = {name: round(share, 4) for name, share, usable in shares if usable}
+        span = OptionSpan(mind.memory.steps, names[choice[0]], odds, tuple(choice[1:].tolist()))
         seen = features[row].numpy().copy()
         mind.decisions.append(Decision(span, seen, situations[row], choice, chances[row]))
         mind.memory.begin(int(choice[0]), MANNER.vectors(choice[1:]))
 
 
-def _contexts(minds: Sequence[Mind]) -> Tensor:
-    return torch.tensor([mind.memory.context() for mind in minds])
+def _intent(minds: Sequence[Mind]) -> Intent:
+    return Intent.of([mind.memory for mind in minds])
 
 
 def _dice(minds: Sequence[Mind], count: int) -> np.ndarray:

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-_IMPOSSIBLE = -1e4  # finite, so that entropy and KL need no special case
+IMPOSSIBLE = -1e4  # finite, so that entropy and KL need no special case
 
 
 class Choices(nn.Module):
@@ -16,7 +16,7 @@ class Choices(nn.Module):
         super().__init__()
         self.linear = nn.Linear(inputs, len(sizes) * max(sizes))
         unused = torch.arange(max(sizes)) >= torch.tensor(sizes)[:, None]
-        self.register_buffer("padding", unused * _IMPOSSIBLE, persistent=False)
+        self.register_buffer("padding", unused * IMPOSSIBLE, persistent=False)
 
     def forward(self, hidden: Tensor) -> Tensor:
         logits = self.linear(hidden).float().unflatten(-1, self.padding.shape)
@@ -28,8 +28,8 @@ def log_chance(choices: Tensor, values: Tensor) -> Tensor:
     return choices.gather(-1, values[..., None]).sum((-1, -2))
 
 
-def draw(choices: Tensor, dice: np.ndarray) -> np.ndarray:
+def draw(choices: Tensor, dice: np.ndarray, temperature: float = 1.0) -> np.ndarray:
     """Values [n, choices] for dice [n, choices] in 0..1, so that each episode has its own luck."""
-    below = choices.exp().cumsum(-1).numpy()
+    below = (choices / temperature).softmax(-1).cumsum(-1).cpu().numpy()
     values: np.ndarray = (below < dice[..., None] * below[..., -1:]).sum(-1)
     return values

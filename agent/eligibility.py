@@ -5,8 +5,9 @@ from pathlib import Path
 from agent.manifest import read_manifest
 from agent.outside.registry import OutsidePolicy
 from worlds.errors import UserError
+from worlds.tasks import TASKS
 
-# "teacher", "random", a checkpoint's path, or somebody else's policy.
+# "teacher", "coach", "random", a checkpoint's path, or somebody else's policy.
 Player = str | Path | OutsidePolicy
 
 
@@ -15,10 +16,12 @@ def check_can_play(
 ) -> None:
     """Refuse before anything is started. `name` is the policy's, for the message."""
     if isinstance(player, str):
-        if player == "teacher" and world != "voxel":
+        if player != "random" and world != "voxel":
             raise UserError(
-                f"The teacher reads the voxel world's state and cannot play in {world}."
+                f"The {player} reads the voxel world's state and cannot play in {world}."
             )
+        if player == "coach" and TASKS[task].rewarded:
+            raise UserError(f"The coach plays only the four BASALT tasks. Try teacher on {task}.")
         return
     policy = f"The policy {name or player.name!r}"
     if isinstance(player, Path):

@@ -28,6 +28,11 @@ class Scale:
         vectors: np.ndarray = (bins * self._widths() + self.lows).astype(np.float32)
         return vectors
 
+    def within(self, bins: np.ndarray, dice: np.ndarray) -> np.ndarray:
+        """Any point of these bins, by dice in 0..1, so that the vectors are continuous."""
+        vectors: np.ndarray = np.clip(self.vectors(bins + dice - 0.5), self.lows, 1)
+        return vectors.astype(np.float32)
+
     def _widths(self) -> np.ndarray:
         widths: np.ndarray = (1 - np.array(self.lows)) / (np.array(self.sizes) - 1)
         return widths
@@ -35,9 +40,9 @@ class Scale:
 
 # Ahead, aside, pitch, yaw, then how much it sprints, jumps, attacks and uses.
 GOAL = Scale(lows=(-1, -1, -1, -1, 0, 0, 0, 0), sizes=(7, 3, 11, 17, 3, 4, 3, 3))
-# How much it sprints, attacks and uses.
-MANNER = Scale(lows=(0, 0, 0), sizes=(2, 2, 2))
-_HABITUAL = 0.2  # the share of an option's steps above which a key is part of its manner
+# Whether it sprints, and whether it jumps all the while that it does.
+MANNER = Scale(lows=(0, 0), sizes=(2, 2))
+_SPRINTING, _LEAPING = 0.1, 0.9  # the shares of steps from which they count
 
 
 def achieved_goals(actions: np.ndarray) -> np.ndarray:
@@ -57,6 +62,8 @@ def achieved_goals(actions: np.ndarray) -> np.ndarray:
 
 
 def achieved_manner(actions: np.ndarray) -> np.ndarray:
-    """The manner [3] of one option's actions."""
-    shares = [np.mean(actions["keys"] & BIT[key] != 0) for key in ("sprint", "attack", "use")]
-    return (np.array(shares) > _HABITUAL).astype(np.float32)
+    """The manner [2] of one option's actions."""
+    sprinted = actions["keys"][actions["keys"] & BIT["sprint"] != 0]
+    sprints = len(sprinted) > _SPRINTING * len(actions)
+    leaps = sprints and np.mean(sprinted & BIT["jump"] != 0) > _LEAPING
+    return np.array([sprints, leaps], np.float32)

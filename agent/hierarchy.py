@@ -19,7 +19,7 @@ class Agent(nn.Module):
         self.manifest = manifest
         self.planner = Planner(manifest.sizes, len(manifest.tasks), len(manifest.options))
         self.skills = Skills(manifest.sizes, len(manifest.options))
-        self.motor = Motor(manifest.sizes)
+        self.motor = Motor(manifest.sizes, len(manifest.options), len(manifest.items))
         self.motor.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     @classmethod
@@ -36,6 +36,19 @@ class Agent(nn.Module):
     def save(self, path: Path) -> None:
         tensors = {name: tensor.cpu().contiguous() for name, tensor in self.state_dict().items()}
         save_file(tensors, path, self.manifest.metadata())
+
+    def extended(self, manifest: Manifest) -> "Agent":
+        """A copy to clone further, with fresh weights for what the manifest appends.
+
+        What tuning added is left behind: it would not fit the planner that cloning makes.
+        """
+        grown, known = Agent(manifest), self.state_dict()
+        for name, tensor in grown.state_dict().items():
+            if tensor.dtype == torch.bool:
+                tensor.fill_(False)
+            if name in known and not name.startswith("planner.leanings."):
+                tensor[tuple(map(slice, known[name].shape))] = known[name]
+        return grown
 
     def task_index(self, task: str) -> int:
         if task not in self.manifest.tasks:

@@ -7,11 +7,13 @@ from pathlib import Path
 from safetensors import SafetensorError, safe_open
 
 from worlds.errors import UserError
+from worlds.playthrough import FINISH
 from worlds.tasks import WORLDS
+
+__all__ = ["FINISH"]
 
 STARTER = Path(__file__).with_name("starter.safetensors")
 FORMAT = "basalt-arena-agent/1"
-FINISH = "finish"  # the option that ends an episode
 HEADS = 4  # of attention
 _WIDEST = 2048
 
@@ -36,7 +38,7 @@ class Sizes:
 
 PRESETS = {
     "tiny": Sizes((8, 8, 8), 32, 32, 16, 1),
-    "cpu": Sizes((32, 48, 64), 256, 192, 64, 2),
+    "cpu": Sizes((32, 48, 64), 256, 256, 64, 2),
     "gpu": Sizes((96, 192, 256), 768, 512, 192, 4),
 }
 
@@ -48,6 +50,7 @@ class Manifest:
     options: tuple[str, ...]
     sizes: Sizes
     made_by: str = ""  # the command
+    items: tuple[str, ...] = ()  # that it can be told of, where a task shows the inventory
 
     def __post_init__(self) -> None:
         if self.world not in WORLDS:
@@ -55,6 +58,8 @@ class Manifest:
         for names in (self.tasks, self.options):
             if not 0 < len(names) <= _WIDEST or not all(isinstance(name, str) for name in names):
                 raise ValueError("tasks and options must be lists of names")
+        if len(self.items) > _WIDEST or not all(isinstance(item, str) for item in self.items):
+            raise ValueError("items must be a list of names")
         if FINISH not in self.options:
             raise ValueError(f"no option is called {FINISH}")
 
@@ -76,7 +81,7 @@ def read_manifest(path: Path) -> Manifest:
     try:
         fields = json.loads(metadata[FORMAT])
         sizes = Sizes(**fields["sizes"] | {"channels": tuple(fields["sizes"]["channels"])})
-        tasks, options = tuple(fields["tasks"]), tuple(fields["options"])
-        return Manifest(fields["world"], tasks, options, sizes, str(fields["made_by"]))
+        tasks, options, items = (tuple(fields[name]) for name in ("tasks", "options", "items"))
+        return Manifest(fields["world"], tasks, options, sizes, str(fields["made_by"]), items)
     except (KeyError, TypeError, ValueError, RecursionError) as error:
         raise UserError(f"That checkpoint's manifest is damaged: {error}.") from error

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -41,7 +42,7 @@ def play_once(
             if on_frame:
                 on_frame(observation["pov"])
             game.step(observer.act(observation))
-        return game.playthrough(observer.options)
+        return replace(game.playthrough(observer.options), blocked=getattr(observer, "blocked", []))
 
 
 @contextmanager

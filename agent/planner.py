@@ -7,10 +7,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from agent.choices import Choices
+from agent.choices import IMPOSSIBLE, Choices
 from agent.goals import MANNER
+from agent.leanings import Leanings
 from agent.manifest import HEADS, Sizes
 from agent.memory import CONTEXT, NO_OPTION, OUTCOME, REMEMBERED, Memory
+from agent.waves import Waves
 
 
 class Situation(NamedTuple):
@@ -48,11 +50,15 @@ class Situations(NamedTuple):
 
 
 class Planner(nn.Module):
+    offered: Tensor  # bool [tasks, options]: those that each task has a use for
+    follows: Tensor  # bool [options + 1, options]: those that may start after each, or first
+
     def __init__(self, sizes: Sizes, tasks: int, options: int) -> None:
         super().__init__()
         width = sizes.planner_width
         self.task = nn.Embedding(tasks, width)
-        self.state = nn.Linear(sizes.features + CONTEXT + 1, width)
+        self.state = nn.Linear(sizes.features, width)
+        self.context = Waves(CONTEXT + 1, width)
         self.option = nn.Embedding(options - NO_OPTION, width)
         self.outcome = nn.Linear(OUTCOME, width)
         self.recency = nn.Parameter(torch.randn(REMEMBERED, width))
@@ -62,12 +68,23 @@ class Planner(nn.Module):
         self.transformer = nn.TransformerEncoder(
             layer, sizes.planner_layers, nn.LayerNorm(width), enable_nested_tensor=False
         )
-        self.decision = Choices(width, (options, *MANNER.sizes))
+        self.next_option = nn.Linear(width, options)
+        self.manner = Choices(width, MANNER.sizes)
+        self.leanings = Leanings(tasks, sizes.features, (options, *MANNER.sizes))
+        self.register_buffer("offered", torch.ones(tasks, options, dtype=torch.bool))
+        self.register_buffer("follows", torch.ones(options - NO_OPTION, options, dtype=torch.bool))
 
     def forward(self, at: Situations) -> Tensor:
         """Choices of the option, then of its manner's bins."""
-        state = self.state(torch.cat([at.features, at.context], dim=1))
-        past = self.option(at.options - NO_OPTION) + self.outcome(at.outcomes) + self.recency
-        tokens = torch.cat([state[:, None], self.task(at.task)[:, None], past], dim=1)
-        choices: Tensor = self.decision(self.transformer(tokens)[:, 0])
+        past = self.option(at.options - NO_OPTION) + self.outcome(at.outcomes)
+        state = self.state(at.features) + self.context(at.context) + past[:, 0]
+        tokens = torch.cat([state[:, None], self.task(at.task)[:, None], past + self.recency], 1)
+        hidden = self.transformer(tokens)[:, 0]
+        # The task's options come first: one of those is chosen even if none was seen to follow.
+        barred = 2 * ~self.offered[at.task] + ~self.follows[at.options[:, 0] - NO_OPTION]
+        logits = self.next_option(hidden).float() + IMPOSSIBLE / 3 * barred
+        manner = self.manner(hidden)
+        spare = (0, logits.shape[1] - manner.shape[2])
+        manner = nn.functional.pad(manner, spare, value=IMPOSSIBLE)
+        choices: Tensor = self.leanings(at, torch.cat([logits.log_softmax(1)[:, None], manner], 1))
         return choices

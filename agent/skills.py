@@ -1,28 +1,31 @@
-"""The skills: carry an option out by setting goals four times a second, and say when it is over."""
+"""The skills: carry an option out by setting goals five times a second, and say when it is over."""
 
-import torch
+from typing import NamedTuple
+
 from torch import Tensor, nn
 
 from agent.choices import Choices
-from agent.goals import GOAL, MANNER
+from agent.goals import GOAL
+from agent.intent import Intent, Intents
 from agent.manifest import Sizes
-from agent.memory import CONTEXT, NO_OPTION
+
+
+class Answers(NamedTuple):
+    goal: Tensor  # choices of its bins
+    termination: Tensor  # the choice of whether the option ends here
+    value: Tensor  # [n], the discounted return on a signed log scale
 
 
 class Skills(nn.Module):
     def __init__(self, sizes: Sizes, options: int) -> None:
         super().__init__()
         self.seen = nn.Linear(sizes.features, sizes.hidden)
-        self.asked = nn.Linear(CONTEXT + len(MANNER.sizes), sizes.hidden)
-        self.option = nn.Embedding(options - NO_OPTION, sizes.hidden)
+        self.intents = Intents(sizes.hidden, options)
         self.trunk = nn.Sequential(nn.GELU(), nn.Linear(sizes.hidden, sizes.hidden), nn.GELU())
         self.goal = Choices(sizes.hidden, GOAL.sizes)
         self.termination = Choices(sizes.hidden, (2,))
+        self.value = nn.Linear(sizes.hidden, 1)
 
-    def forward(
-        self, features: Tensor, context: Tensor, option: Tensor, manner: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        """Choices of the next goal's bins, and of whether the option ends here."""
-        asked = self.asked(torch.cat([context, manner], dim=1)) + self.option(option - NO_OPTION)
-        hidden = self.trunk(self.seen(features) + asked)
-        return self.goal(hidden), self.termination(hidden)
+    def forward(self, features: Tensor, intent: Intent) -> Answers:
+        hidden = self.trunk(self.seen(features) + self.intents(intent))
+        return Answers(self.goal(hidden), self.termination(hidden), self.value(hidden)[:, 0])

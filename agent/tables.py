@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from agent.hierarchy import Agent
 from agent.memory import TICK
 from agent.threads import one_thread
 from worlds.playthrough import Playthrough
+from worlds.seeds import MAX_SEED
 from worlds.tasks import AGENT_SIZE, TaskSpec
 from worlds.voxel.camera import Camera
 from worlds.voxel.game import Game
@@ -38,7 +39,7 @@ class Table:
 
     agent: Agent
     task: TaskSpec
-    seeds: Iterator[int]
+    seeds: Iterator[int]  # bits above MAX_SEED give the same world, and the agent other luck
     seats: int = SEATS
     glimpse_every: int = 0  # keep the frames of these steps, and the last one
     before_step: Callable[[Game], None] | None = None
@@ -52,7 +53,7 @@ class Table:
         frames = np.empty((self.seats, *camera.shape), np.uint8)
         ended: list[AgentPlay] = []
         for turn in range(rounds):
-            # Episodes start together on a tick, so the upper levels run on one turn in five.
+            # Episodes start together on a tick, so the upper levels run on one turn in four.
             if turn % TICK == 0:
                 self._fill_seats()
             if self._taken:
@@ -62,14 +63,15 @@ class Table:
     def _fill_seats(self) -> None:
         while len(self._taken) < self.seats and (seed := next(self.seeds, None)) is not None:
             mind = Mind(self.agent, self.task, seed)
-            self._taken.append(_Seat(Game(self.task, seed), mind))
+            self._taken.append(_Seat(Game(self.task, seed & MAX_SEED), mind))
         self.done = not self._taken
 
     def _step(self, camera: Camera, frames: np.ndarray) -> list[AgentPlay]:
         seats = self._taken
         for seat, frame in zip(seats, frames, strict=True):
             camera.render(seat.game.world, frame)
-        actions = act(self.agent, [seat.mind for seat in seats], frames)
+        inventories = [seat.game.inventory() for seat in seats]
+        actions = act(self.agent, [seat.mind for seat in seats], frames, inventories)
         for seat, frame, action in zip(seats, frames, actions, strict=True):
             step = seat.game.steps
             if self.before_step:
@@ -84,7 +86,8 @@ class Table:
 
 def _result(seat: _Seat) -> AgentPlay:
     spans = [decision.span for decision in seat.mind.decisions]
-    return AgentPlay(seat.game.playthrough(spans), seat.mind.decisions, seat.glimpses)
+    playthrough = replace(seat.game.playthrough(spans), blocked=seat.mind.conscience.blocked)
+    return AgentPlay(playthrough, seat.mind.decisions, seat.glimpses)
 
 
 def advance_all(tables: Sequence[Table], rounds: int) -> list[AgentPlay]:

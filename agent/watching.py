@@ -20,7 +20,12 @@ class CheckpointPlayer:
     def options(self) -> list[OptionSpan]:
         return [decision.span for decision in self._mind.decisions]
 
+    @property
+    def blocked(self) -> list[int]:
+        return self._mind.conscience.blocked
+
     def act(self, observation: dict[str, Any]) -> Action:
         # Averaged by area, as recordings are shrunk for training.
         small = Image.fromarray(observation["pov"]).resize(AGENT_SIZE, Image.Resampling.BOX)
-        return act(self._agent, [self._mind], np.array(small)[None])[0]
+        inventory = observation.get("inventory")
+        return act(self._agent, [self._mind], np.array(small)[None], [inventory])[0]

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from agent.manifest import PRESETS
 from jobs.api import RunSerializer, SeededSerializer, queue_run
-from training import orders
+from training import cloning_orders, orders
 from worlds.tasks import WORLDS
 
 
@@ -35,9 +35,14 @@ class EvaluationSerializer(serializers.Serializer[Any]):
 
 class CloningSerializer(SeededSerializer):
     name = serializers.CharField(help_text="Of the new policy.")
-    task = serializers.CharField(default="FindCave")
-    episodes = serializers.IntegerField(default=orders.DEMONSTRATIONS)
-    epochs = serializers.FloatField(default=orders.EPOCHS)
+    task = serializers.ListField(child=serializers.CharField(), required=False)
+    from_policy = serializers.ListField(child=serializers.CharField(), required=False)
+    episodes = serializers.IntegerField(default=cloning_orders.EPISODES)
+    practice = serializers.IntegerField(required=False)
+    epochs = serializers.FloatField(default=cloning_orders.EPOCHS)
+    start_from = serializers.CharField(required=False)
+    world = serializers.ChoiceField(WORLDS, default="voxel")
+    device = serializers.ChoiceField(cloning_orders.DEVICES, default="auto")
     preset = serializers.ChoiceField(list(PRESETS), default="cpu")
 
 
@@ -57,8 +62,10 @@ class Training(viewsets.ViewSet):
     @extend_schema(request=CloningSerializer, responses={202: RunSerializer})
     @action(detail=False, methods=["post"])
     def pretrain(self, request: Request) -> Response:
-        """Queue the cloning of a new agent from the teacher."""
-        return queue_run(request, "pretrain", CloningSerializer, orders.pretraining_settings)
+        """Queue the cloning of an agent from stored episodes."""
+        return queue_run(
+            request, "pretrain", CloningSerializer, cloning_orders.pretraining_settings
+        )
 
 
 router = routers.SimpleRouter()

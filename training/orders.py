@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from agent.manifest import PRESETS
 from rewardmodel.models import find_reward_model
 from training.stored_episodes import MAX_STORED, stored_episodes
 from trajectories.catalogue import find_policy, find_task, known_world
@@ -15,34 +14,6 @@ from worlds.tasks import playable_task
 
 DEFAULT_STEPS = {"voxel": 400_000, "minerl": 0}  # new ones, in a tuning
 MAX_TUNING_STEPS = 10_000_000  # every decision stays in memory
-DEMONSTRATIONS = 2_400
-FEWEST_DEMONSTRATIONS, MOST_DEMONSTRATIONS = 5, 100_000
-EPOCHS, MAX_EPOCHS = 6.0, 1_000
-
-
-def pretraining_settings(
-    name: str,
-    task: str = "FindCave",
-    episodes: int = DEMONSTRATIONS,
-    epochs: float = EPOCHS,
-    preset: str = "cpu",
-    world: str = "voxel",
-) -> dict[str, Any]:
-    if world != "voxel":
-        raise UserError("Cloning records the teacher, which plays only in the voxel world.")
-    if not FEWEST_DEMONSTRATIONS <= episodes <= MOST_DEMONSTRATIONS:
-        raise UserError(f"Clone from {FEWEST_DEMONSTRATIONS} to {MOST_DEMONSTRATIONS:,} episodes.")
-    if not 0 < epochs <= MAX_EPOCHS:
-        raise UserError(f"The epochs must be above 0 and at most {MAX_EPOCHS:,}.")
-    if preset not in PRESETS:
-        raise UserError(f"There is no preset {preset!r}. There are: {', '.join(PRESETS)}.")
-    return {
-        "name": check_new_name(name),
-        "task": playable_task(task, "voxel").name,
-        "episodes": episodes,
-        "epochs": epochs,
-        "preset": preset,
-    }
 
 
 def tuning_settings(

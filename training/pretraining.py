@@ -1,56 +1,101 @@
-"""The run that clones a new agent from the teacher."""
+"""The run that clones an agent from stored episodes, and lets it practise with the coach."""
 
-from collections.abc import Iterator
-from functools import partial
+import math
+from dataclasses import replace
 from typing import Any
 
 import torch
 
-import worlds
 from agent.hierarchy import Agent
 from agent.manifest import PRESETS, Manifest
-from agent.playing import play
-from jobs.attempts import Attempt
-from training.algorithms.cloning import CloningSettings, clone
-from training.algorithms.lessons import Demonstration, gather_lessons
+from jobs.attempts import Attempt, Watcher
+from training.algorithms.cloning import CloningSettings
+from training.algorithms.curriculum import Curriculum, Plan
+from training.algorithms.descent import pick_device
+from training.algorithms.shelf import Shelf
 from training.products import new_policy
-from trajectories.files import scratch_file
-from worlds.seeds import TRAINING_SEEDS
-from worlds.tasks import AGENT_SIZE, TASKS
-from worlds.teachers.players import teacher_options
-
-_GATHERING = 0.4  # of the progress
+from training.syllabus import Syllabus
+from trajectories.catalogue import find_policy
+from trajectories.checkpoints import checkpoint_path
+from trajectories.models import Policy
+from worlds.errors import UserError
+from worlds.playthrough import FINISH
+from worlds.tasks import TASKS
+from worlds.voxel.items import ITEM_NAMES
 
 
 def pretrain(attempt: Attempt) -> dict[str, Any]:
     settings, seed = attempt.settings, attempt.run.seed
-    flags = [f"--{name} {settings[name]}" for name in ("task", "episodes", "epochs", "preset")]
-    command = f"pretrain {' '.join(flags)} --seed {seed}"
-    options = teacher_options(TASKS[settings["task"]])
-    manifest = Manifest("voxel", (settings["task"],), options, PRESETS[settings["preset"]], command)
+    cloning = CloningSettings(device=pick_device(settings["device"]))
+    parent = find_policy(settings["start_from"]) if settings["start_from"] else None
+
+    def stage(start: float, end: float) -> Watcher:
+        return lambda share, note: attempt.progress(start + share * (end - start), note)
+
+    syllabus = Syllabus(settings, seed, stage(0.0, 0.05))
     torch.manual_seed(seed)
-    agent = Agent(manifest)
+    agent = _pupil(settings, seed, syllabus.options, parent)
+    shelf = Shelf(attempt.folder, agent.manifest)
+    if not shelf.ends:
+        shelf.add(syllabus.demonstrations(agent.manifest.items, stage(0.05, 0.15)))
 
-    def report(done: float, losses: dict[str, float]) -> None:
-        attempt.progress(_GATHERING + done * (1 - _GATHERING), "Cloning")
-        attempt.log(round(100 * done), **{f"held-out {k} loss": v for k, v in losses.items()})
+    plan = _plan(settings, shelf, cloning.batch)
+    curriculum = Curriculum(agent, plan, cloning, seed)
+    if snapshot := attempt.latest_snapshot():
+        curriculum.restore(snapshot)
+    del shelf.ends[1 + curriculum.round :]  # a lot from after the snapshot is played again
+    while curriculum.round < plan.rounds:
+        curves = curriculum.next_round(shelf, stage(0.15, 1.0))
+        attempt.log(curriculum.round, **curves)
+        with attempt.new_snapshot() as path:
+            curriculum.save(path)
 
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    with scratch_file("frames") as frames:
-        lessons = gather_lessons(_demonstrations(attempt), manifest, frames, seed)
-        cloning = CloningSettings(epochs=settings["epochs"], device=device)
-        losses = clone(agent, lessons, cloning, seed, report)
-
-    description = (
-        f"Cloned from {settings['episodes']:,} of the teacher's {settings['task']} episodes."
-    )
-    with new_policy(attempt, agent, description) as result:
+    agent = curriculum.chosen.eval()
+    curriculum.cloner.agent.load_state_dict(agent.state_dict())
+    losses = curriculum.cloner.held_out_losses(shelf)
+    description = f"Cloned from {len(syllabus):,} episodes by {', '.join(settings['policies'])}"
+    description += ", then coached." if settings["practice"] else "."
+    with new_policy(attempt, agent, description, parent) as result:
         return attempt.finish(result | {"held_out_losses": losses})
 
 
-def _demonstrations(attempt: Attempt) -> Iterator[Demonstration]:
-    task, count = TASKS[attempt.settings["task"]], attempt.settings["episodes"]
-    for done, shown in enumerate(play(task.name, TRAINING_SEEDS[:count], "teacher")):
-        attempt.progress(_GATHERING * done / count, "Recording the teacher")
-        frames_at = partial(worlds.replay, task.name, shown.seed, shown.actions, AGENT_SIZE)
-        yield Demonstration(task, shown.actions, shown.options, frames_at)
+def _pupil(settings: dict[str, Any], seed: int, options: list[str], parent: Policy | None) -> Agent:
+    """A new agent or the parent's copy, with a place for every task, option and item to come."""
+    known = Agent.load(checkpoint_path(parent)) if parent else None
+    before = known.manifest if known else None
+    shows_items = any(TASKS[task].rewarded for task in settings["tasks"])
+    names = {
+        "tasks": settings["tasks"],
+        "options": [FINISH, *options],
+        "items": ITEM_NAMES if shows_items else (),
+    }
+    fields: dict[str, Any] = {
+        field: tuple(dict.fromkeys([*getattr(before, field, ()), *new]))
+        for field, new in names.items()
+    }
+    fields |= {"world": settings["world"], "made_by": _command(settings, seed)}
+    if known:
+        return known.extended(replace(known.manifest, **fields))
+    agent = Agent(Manifest(sizes=PRESETS[settings["preset"]], **fields))
+    for shown_so_far in (agent.motor.allowed, agent.planner.offered, agent.planner.follows):
+        shown_so_far.fill_(False)
+    return agent
+
+
+def _plan(settings: dict[str, Any], shelf: Shelf, batch: int) -> Plan:
+    """An epoch is as many lessons as the stored episodes give, and one a step of practice."""
+    stored = int((~shelf.rows["held_out"][: shelf.ends[0][0]]).sum())
+    if not stored:
+        raise UserError("All of those episodes are of one held-out seed or recording. Add others.")
+    coached = settings["practice"] * len(settings["tasks"])
+    updates = math.ceil(settings["epochs"] * (stored + coached) / batch)
+    playable = [TASKS[task] for task in settings["tasks"] if settings["world"] == "voxel"]
+    return Plan.sized(updates, tuple(playable), settings["practice"], settings["episodes"])
+
+
+def _command(settings: dict[str, Any], seed: int) -> str:
+    flags = {"task": " ".join(settings["tasks"]), "from-policy": " ".join(settings["policies"])}
+    flags |= {name: settings[name] for name in ("episodes", "practice", "epochs", "preset")}
+    flags |= {"start-from": settings["start_from"], "world": settings["world"], "seed": seed}
+    given = (f"--{name} {value}" for name, value in flags.items() if value is not None)
+    return f"pretrain {' '.join(given)}"

@@ -13,7 +13,7 @@ from agent.manifest import PRESETS
 from jobs.pages import posted, shown_on
 from jobs.queueing import start_run
 from rewardmodel.models import RewardModel
-from training import orders
+from training import cloning_orders, orders
 from trajectories.models import MAX_NAME, WORLD_CHOICES, Policy
 from worlds.tasks import TASKS
 
@@ -63,12 +63,37 @@ class EvaluateForm(forms.Form):
 
 class PretrainForm(forms.Form):
     name = forms.CharField(label="Name of the new policy", max_length=MAX_NAME)
-    task = forms.ChoiceField(choices=_TASKS)
-    episodes = forms.IntegerField(
-        initial=orders.DEMONSTRATIONS, help_text="Of the teacher, to record."
+    task = forms.MultipleChoiceField(
+        choices=_TASKS,
+        label="Tasks",
+        initial=cloning_orders.BASALT_TASKS,
+        widget=forms.CheckboxSelectMultiple,
     )
-    epochs = forms.FloatField(initial=orders.EPOCHS)
-    preset = forms.ChoiceField(choices=[(name, name) for name in PRESETS], initial="cpu")
+    from_policy = forms.MultipleChoiceField(
+        choices=lambda: Policy.objects.values_list("name", "name"),
+        label="Learn from the episodes of",
+        initial=["coach"],
+        required=False,
+        help_text="The coach's and the teacher's are recorded as needed.",
+    )
+    world = forms.ChoiceField(choices=WORLD_CHOICES)
+    episodes = forms.IntegerField(
+        initial=cloning_orders.EPISODES, help_text="At most, of each task and policy."
+    )
+    practice = forms.IntegerField(
+        required=False,
+        help_text="Steps a task in which the coach corrects it. Leave it empty for the usual.",
+    )
+    epochs = forms.FloatField(initial=cloning_orders.EPOCHS)
+    start_from = forms.ModelChoiceField(
+        Policy.objects.filter(kind=Policy.Kind.LEARNED),
+        to_field_name="name",
+        required=False,
+        empty_label="New weights",
+    )
+    preset = forms.ChoiceField(
+        choices=[(name, name) for name in PRESETS], initial="cpu", help_text="Of new weights."
+    )
 
 
 def start(
@@ -95,5 +120,7 @@ app_name = "training"
 urlpatterns = [
     _page("training/", "tune", "tune_planner", TuneForm, orders.tuning_settings),
     _page("training/evaluate/", "evaluate", "evaluate", EvaluateForm, orders.evaluation_settings),
-    _page("training/clone/", "pretrain", "pretrain", PretrainForm, orders.pretraining_settings),
+    _page(
+        "training/clone/", "pretrain", "pretrain", PretrainForm, cloning_orders.pretraining_settings
+    ),
 ]

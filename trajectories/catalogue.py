@@ -10,7 +10,8 @@ from worlds.errors import UserError
 from worlds.tasks import TASKS, WORLDS, canonical_task_name
 
 SHIPPED_POLICIES = {
-    "starter": (Policy.Kind.LEARNED, "The shipped agent, cloned from the teacher."),
+    "starter": (Policy.Kind.LEARNED, "The shipped agent, cloned from the coach."),
+    "coach": (Policy.Kind.SCRIPTED, "Scripted play that acts only on what is in view."),
     "teacher": (Policy.Kind.SCRIPTED, "Scripted play that sees the world's state."),
     "random": (Policy.Kind.SCRIPTED, "Presses keys and moves the mouse at random."),
 }

@@ -25,7 +25,7 @@ def episode_frames(
     episode: Episode, size: tuple[int, int] = AGENT_SIZE, only: "np.ndarray | None" = None
 ) -> Iterator["np.ndarray"]:
     """uint8 [height, width, 3] for each step, or those in `only`, in one reused buffer."""
-    if played := _replayable(episode):
+    if played := replayable(episode):
         return worlds.replay(*played, size, only)
     wanted = range(episode.steps) if only is None else set(only.tolist())
     return (frame for step, frame in enumerate(filmed_frames(episode, size)) if step in wanted)
@@ -47,11 +47,11 @@ def episode_events(episode: Episode) -> "np.ndarray | None":
     """Event flags, uint8 [steps], or None where neither a replay nor the files tell."""
     from worlds.events import replayed_events
 
-    played = _replayable(episode)
+    played = replayable(episode)
     return replayed_events(*played) if played else episode.recorded_events
 
 
-def _replayable(episode: Episode) -> "tuple[str, int, np.ndarray] | None":
+def replayable(episode: Episode) -> "tuple[str, int, np.ndarray] | None":
     """The task, seed and actions, if this version of the voxel world played them."""
     actions = episode.actions if episode.world_version == VOXEL_VERSION else None
     if actions is None or episode.seed is None:

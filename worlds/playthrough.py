@@ -7,6 +7,7 @@ import numpy as np
 
 # Two plays whose scores differ by less than this look equally good to the judge.
 TIE_MARGIN = 0.1
+FINISH = "finish"  # the option that ends an episode
 
 
 class Ending(StrEnum):
@@ -23,6 +24,7 @@ class OptionSpan:
     start: int  # step
     option: str
     probabilities: dict[str, float] = field(default_factory=dict)  # empty for a teacher
+    manner: tuple[int, ...] = ()  # the bins that the planner chose
 
 
 @dataclass(frozen=True)
@@ -43,3 +45,4 @@ class Playthrough:
     ending: Ending
     verdict: Verdict | None  # None where the world has no judge
     milestones: dict[str, int] = field(default_factory=dict)  # the step at which each first came
+    blocked: list[int] = field(default_factory=list)  # steps at which an attack was filtered out

@@ -1,4 +1,7 @@
 import json
+import subprocess
+import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,13 +13,15 @@ from safetensors.torch import load_file, save_file
 
 import worlds
 from agent.acting import Mind, act
+from agent.belongings import Belongings, carried
 from agent.choices import Choices, draw
 from agent.controls import CONTROL_SIZES, to_actions, to_controls
 from agent.goals import GOAL, achieved_goals
 from agent.hierarchy import Agent
-from agent.manifest import FORMAT, STARTER, read_manifest
+from agent.manifest import FORMAT, PRESETS, STARTER, Manifest, read_manifest
 from agent.memory import LONGEST_OPTION, TICK
 from agent.playing import play
+from agent.tables import Table
 from worlds.actions import ACTION_DTYPE, BIT
 from worlds.errors import UserError
 from worlds.tasks import AGENT_SIZE, TASKS
@@ -31,7 +36,7 @@ def test_the_starter_is_small_has_three_levels_and_says_what_made_it():
     with safe_open(STARTER, "numpy") as file:
         levels = {name.split(".")[0] for name in file.keys()}  # noqa: SIM118
     assert levels == {"planner", "skills", "motor"}
-    assert STARTER.stat().st_size < 15e6
+    assert STARTER.stat().st_size < 25e6
     assert read_manifest(STARTER).made_by.startswith("pretrain ")
 
 
@@ -50,13 +55,74 @@ def test_the_option_trace_has_the_planners_probabilities_and_no_option_overstays
         assert (each.options[-1].option == "finish") == (each.ending == "finished")
 
 
-def test_alone_and_given_only_frames_the_agent_does_what_it_did_in_a_batch(starter_plays):
-    played = min(starter_plays.values(), key=lambda each: len(each.actions))
+BLINDFOLDED = """
+import sys
+import numpy as np
+
+for hidden in ("worlds.voxel", "worlds.judges", "worlds.coaches", "worlds.teachers"):
+    sys.modules[hidden] = None  # importing it now fails
+
+from agent.acting import Mind, act
+from agent.hierarchy import Agent
+from agent.manifest import STARTER
+from worlds.actions import ACTION_DTYPE
+from worlds.tasks import TASKS
+
+agent = Agent.load(STARTER)
+mind = Mind(agent, TASKS[sys.argv[1]], int(sys.argv[2]))
+actions = [act(agent, [mind], frame[None], [None])[0] for frame in np.load("frames.npy")]
+np.save("actions.npy", np.array(actions, ACTION_DTYPE))
+"""
+
+
+def test_the_actions_are_the_same_in_a_process_that_has_only_the_frames(tmp_path):
+    task, steps = "BuildVillageHouse", 400
+    table = Table(Agent.load(STARTER), TASKS[task], iter([3]), 1)
+    played = []
+    table.before_step = lambda game: played.append(game)
+    table.advance(steps)
+    actions = played[0]._actions[:steps]
+    frames = [frame.copy() for frame in worlds.replay(task, 3, actions, AGENT_SIZE)]
+    np.save(tmp_path / "frames.npy", frames)
+    subprocess.run([sys.executable, "-c", BLINDFOLDED, task, "3"], cwd=tmp_path, check=True)
+    assert np.load(tmp_path / "actions.npy").tolist() == actions.tolist()
+    assert (actions["keys"] & BIT["use"] != 0).sum() > 10
+
+
+def test_an_option_never_presses_a_key_that_it_does_not_allow():
+    torch.manual_seed(0)
+    agent = Agent(Manifest("voxel", ("FindCave",), ("finish", "walk"), PRESETS["tiny"])).eval()
+    agent.planner.offered[0, 0] = False
+    agent.motor.allowed[1, 1:-2, 1:] = False
+    mind, frames = Mind(agent, TASKS["FindCave"], 1), np.zeros((1, 64, 64, 3), np.uint8)
+    pressed = {act(agent, [mind], frames, [None])[0].keys for _ in range(60)}
+    assert pressed == {0, BIT["forward"], BIT["back"]}
+
+
+def test_what_is_carried_reaches_the_features_and_padding_does_not():
+    torch.manual_seed(0)
+    items, belongings = ("log", "stick"), Belongings(8, 2)
+
+    def fused(inventory, junk=0):
+        held = torch.from_numpy(carried(inventory, items))[None]
+        held[0, -1, 1] = junk
+        return belongings(torch.ones(1, 8), torch.zeros(1, 4), held).tolist()
+
+    assert fused(None) == fused({"log": 0, "unknown": 3}) == fused(None, junk=9)
+    assert len({str(fused(each)) for each in (None, {"log": 1}, {"log": 9}, {"stick": 1})}) == 4
+
+
+def test_an_extended_agent_plays_its_old_tasks_as_before():
     agent = Agent.load(STARTER)
-    mind = Mind(agent, TASKS["FindCave"], played.seed)
-    frames = worlds.replay("FindCave", played.seed, played.actions, AGENT_SIZE)
-    again = [tuple(act(agent, [mind], frame[None])[0]) for frame in frames]
-    assert again == played.actions.tolist()
+    old = agent.manifest
+    grown = replace(old, tasks=(*old.tasks, "Treechop"), options=(*old.options, "chop"))
+    frames = np.random.default_rng(0).integers(256, size=(30, 1, 64, 64, 3), dtype=np.uint8)
+
+    def actions(player):
+        mind = Mind(player, TASKS["MakeWaterfall"], 1)
+        return [act(player, [mind], frame, [None]) for frame in frames]
+
+    assert actions(agent.extended(replace(grown, items=("log",))).eval()) == actions(agent)
 
 
 @given(st.tuples(*(st.integers(0, size - 1) for size in CONTROL_SIZES)))

@@ -72,15 +72,6 @@ def test_a_reward_from_another_world_takes_a_flag(command, reward):
     assert command(*tuning(), "--any-world")["policy"] == "tuned"
 
 
-def test_pretrain_lowers_the_held_out_loss_and_registers_a_policy(command):
-    small = ("--episodes", 5, "--preset", "tiny", "--task", "MakeWaterfall")
-    barely, longer = (command("pretrain", *small, "--epochs", n, "--name", n) for n in (0.1, 15))
-    assert all(
-        longer["held_out_losses"][k] < barely["held_out_losses"][k] for k in ("motor", "skills")
-    )
-    assert Policy.objects.get(name="15").run.curves()
-
-
 def test_evaluation_sets_the_teacher_above_random_play(command):
     result = command(*EVALUATE, "--policy", "teacher", "--against", "random", "--seeds", "1-5")
     assert (result["episodes"], result["crashed"], result["losses"]) == (5, 0, 0)

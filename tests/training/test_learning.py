@@ -1,25 +1,21 @@
-from functools import partial
-
 import numpy as np
 import pytest
 import torch
 
-import worlds
 from agent.acting import Decision
 from agent.choices import draw, log_chance
 from agent.hierarchy import Agent
-from agent.manifest import PRESETS, STARTER, Manifest
+from agent.manifest import PRESETS, Manifest
 from agent.memory import Memory
 from agent.planner import Situation, Situations
 from agent.tables import Table
 from rewardmodel.ensemble import Scores
 from training.algorithms.experience import Experience
-from training.algorithms.lessons import Demonstration, gather_lessons
 from training.algorithms.planner_learning import Learner, LearningSettings
 from training.algorithms.policy_gradient import advantages, clipped_gain
 from training.algorithms.tuning import TuningSettings, tune
 from worlds.playthrough import OptionSpan
-from worlds.tasks import AGENT_SIZE, TASKS, TaskSpec
+from worlds.tasks import TaskSpec
 
 BRIEF = TaskSpec("FindCave", "", 40, "")
 
@@ -92,24 +88,3 @@ def test_a_choice_that_is_already_much_likelier_gains_no_more():
     log_ratios = torch.tensor([1.0, 0.0, 1.0], requires_grad=True)
     clipped_gain(log_ratios, torch.tensor([1.0, 1.0, -1.0]), 0.2).backward()
     assert log_ratios.grad.sign().tolist() == [0, 1, -1]
-
-
-def test_cloning_shows_the_networks_what_they_saw_in_play(tmp_path):
-    agent, task = Agent.load(STARTER), TASKS["FindCave"]
-    table = Table(agent, task, iter(range(1, 7)))
-    while not (ended := table.advance(50)):
-        pass
-    play, shown = ended[0], ended[0].playthrough
-    frames_at = partial(worlds.replay, task.name, shown.seed, shown.actions, AGENT_SIZE)
-    demonstration = Demonstration(task, shown.actions, shown.options, frames_at)
-    lessons = gather_lessons([demonstration], agent.manifest, tmp_path / "frames", 0)
-
-    ticks = [decision.span.start // 5 for decision in play.decisions]
-    now, earlier = (
-        torch.tensor(lessons.frames[lessons.ticks[k][ticks]]) for k in ("frame", "earlier_frame")
-    )
-    with torch.no_grad():
-        features = agent.motor.see(now, earlier).numpy()
-    assert features == pytest.approx(np.array([each.features for each in play.decisions]), abs=1e-3)
-    assert lessons.ticks["option"][ticks].tolist() == [each.choice[0] for each in play.decisions]
-    assert lessons.situations[1].context == play.decisions[1].situation.context

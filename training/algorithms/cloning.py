@@ -1,159 +1,199 @@
-"""Behaviour cloning: the motor policy and skills together, then the planner on their features."""
+"""Behaviour cloning of all three levels at once, from lessons on a shelf."""
 
-import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from agent.choices import Choices, log_chance
+from agent.choices import Choices, draw, log_chance
+from agent.goals import GOAL
 from agent.hierarchy import Agent
+from agent.intent import Intent
+from agent.memory import NO_OPTION, TICK
 from agent.planner import Situations
-from training.algorithms.lessons import Lessons
+from training.algorithms.descent import Descent, mixed_precision
+from training.algorithms.lessons import FORESEEN, UNKNOWN
+from training.algorithms.shelf import Shelf
+from worlds.playthrough import FINISH
 
-Report = Callable[[float, dict[str, float]], None]  # the share done, and the curves' new points
-_REPORTS = 40
-_CHECKED = 4096  # held-out ticks behind each point of a curve
+_CHECKED = 8  # held-out batches behind each point of a curve
+_WEIGHTS = {"skills": 0.2, "termination": 4.0, "planner": 0.3, "foresight": 0.25, "harm": 2.0}
 
 
 @dataclass(frozen=True)
 class CloningSettings:
-    epochs: float = 6.0
-    batch: int = 128
+    batch: int = 192
     learning_rate: float = 2e-3  # at the top of its one cycle
     weight_decay: float = 0.05
-    termination_weight: float = 2.0  # endings are rare, and the planner is asked only at them
-    recognition_weight: float = 2.0  # naming the option from pixels alone shapes the features
-    planner_epochs: int = 8
+    endings: float = 5.0  # how many times more often the end of an option is shown
+    balance: float = 0.35  # at 0 options are shown as often as they come, and at 1 all alike
+    recency: float = 1.5  # the newest lot is shown this much more than the first
     device: str = "cpu"
 
 
-def clone(
-    agent: Agent, lessons: Lessons, settings: CloningSettings, seed: int, report: Report
-) -> dict[str, float]:
-    """Train all three levels in place, and return their held-out losses in nats."""
-    rng = np.random.default_rng(seed)
-    agent.to(settings.device)
-    losses = _clone_lower_levels(agent, lessons, settings, rng, report)
-    losses["planner"] = _clone_planner(agent, lessons, settings, rng)
-    agent.cpu().eval()
-    return losses
+@dataclass(frozen=True)
+class Batch:
+    rows: np.ndarray  # LESSON
+    now: Tensor
+    earlier: Tensor
 
 
-def _clone_lower_levels(
-    agent: Agent,
-    lessons: Lessons,
-    settings: CloningSettings,
-    rng: np.random.Generator,
-    report: Report,
-) -> dict[str, float]:
-    manifest, held_out = agent.manifest, lessons.ticks["held_out"]
-    recognition = Choices(manifest.sizes.features, (len(manifest.options),)).to(settings.device)
-    trained = nn.ModuleList([agent.motor, agent.skills, recognition])
-    weights = {
-        "termination": settings.termination_weight,
-        "recognition": settings.recognition_weight,
-    }
-    checked = rng.permutation(np.flatnonzero(held_out))[:_CHECKED]
+class Cloner(nn.Module):
+    """The agent, with the heads that only its training needs."""
 
-    def losses_on(rows: np.ndarray) -> dict[str, Tensor]:
-        tick = {name: _tensor(column[rows], settings) for name, column in lessons.ticks.items()}
-        with _mixed_precision(settings.device):
-            features = _features(agent, lessons, rows, settings)
-            controls = agent.motor(features, tick["context"], tick["motor_goal"], tick["goal_age"])
-            goals, _ = agent.skills(features, tick["context"], tick["option"], tick["manner"])
-            before = (tick["context_before"], tick["option_before"], tick["manner_before"])
-            _, terminations = agent.skills(features, *before)
-            recognised = recognition(features)
+    emphasis: Tensor
+
+    def __init__(self, agent: Agent, settings: CloningSettings) -> None:
+        super().__init__()
+        self.agent, self._settings, sizes = agent, settings, agent.manifest.sizes
+        self.foresight = nn.Sequential(
+            nn.Linear(sizes.features, sizes.hidden),
+            nn.GELU(),
+            Choices(sizes.hidden, tuple(FORESEEN.values())[1:]),
+        )
+        # The share of the lessons that each task gets, in any unit.
+        self.register_buffer("emphasis", torch.ones(len(agent.manifest.tasks)))
+        self.to(settings.device)
+        self.descent = Descent(self.parameters(), settings.learning_rate, settings.weight_decay)
+
+    def learn(
+        self, shelf: Shelf, updates: range, total: int, rng: np.random.Generator
+    ) -> Iterator[int]:
+        """Make these of the `total` updates, giving the number of each."""
+        self.to(self._settings.device).train()
+        rows = shelf.rows
+        self._allow(rows)
+        for update, places in zip(updates, self.draws(shelf, len(updates), rng), strict=True):
+            self.update(self.batch(rows[places], shelf), (update + 0.5) / total, rng)
+            yield update
+        self.eval()
+
+    def draws(self, shelf: Shelf, batches: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
+        """The places of each batch's rows."""
+        cumulative = np.cumsum(self._chances(shelf))
+        for _ in range(batches):
+            yield np.searchsorted(cumulative, rng.random(self._settings.batch) * cumulative[-1])
+
+    def update(self, batch: Batch, done: float, rng: np.random.Generator) -> None:
+        losses = self.losses(batch, rng)
+        total = torch.stack([_WEIGHTS.get(name, 1.0) * loss for name, loss in losses.items()])
+        self.descent.step(total.sum(), done)
+
+    @torch.no_grad()
+    def held_out_losses(self, shelf: Shelf) -> dict[str, float]:
+        """In nats, but for the value's squared error. Empty if nothing is held out."""
+        rows, rng = shelf.rows, np.random.default_rng(0)
+        if not len(held_out := np.flatnonzero(rows["held_out"])):
+            return {}
+        was_training, parts = self.training, rng.choice(held_out, (_CHECKED, self._settings.batch))
+        self.eval()
+        found = [self.losses(self.batch(rows[part], shelf), rng) for part in parts]
+        self.train(was_training)
+        return {name: float(np.mean([each[name].item() for each in found])) for name in found[0]}
+
+    def batch(self, rows: np.ndarray, shelf: Shelf) -> Batch:
+        now, earlier = (
+            torch.from_numpy(shelf.frames(rows[name])).to(self._settings.device)
+            for name in ("frame", "earlier_frame")
+        )
+        return Batch(rows, now, earlier)
+
+    def losses(self, batch: Batch, rng: np.random.Generator) -> dict[str, Tensor]:
+        agent, rows, tensor = self.agent, batch.rows, self._tensor
+        with mixed_precision(self._settings.device):
+            seen = agent.motor.see(batch.now, batch.earlier)
+            features = agent.motor.belongings(
+                seen, tensor(rows["interface"]), tensor(rows["items"])
+            )
+            return (
+                self._acting(features, rows, rng)
+                | self._deciding(features, rows, rng)
+                | self._foreseeing(seen, features, tensor(rows["foreseen"]).long())
+            )
+
+    def _acting(
+        self, features: Tensor, rows: np.ndarray, rng: np.random.Generator
+    ) -> dict[str, Tensor]:
+        agent, tensor, intent = self.agent, self._tensor, self._intent(rows["intent"])
+        goals, _, values = agent.skills(features, intent)
+        # A goal known in hindsight gives the answer away. Half the time the motor policy gets the
+        # skills' guess instead, as it will in play, so that it learns to use its own eyes too.
+        dice = rng.random((2, *rows["goal"].shape))
+        guesses = GOAL.within(draw(goals.detach(), dice[0]), dice[1])
+        guessing = ~rows["coached"] & (rng.random(len(rows)) < 0.5)
+        goal = tensor(np.where(guessing[:, None], guesses, rows["goal"]))
+        controls = agent.motor(features, intent, goal, tensor(rows["step"] % TICK))
+        acting = intent.option != agent.manifest.options.index(FINISH)
         return {
-            "motor": -log_chance(controls, tick["controls"]).mean(),
-            "skills": -log_chance(goals, tick["goal_bins"]).mean(),
-            "termination": -log_chance(terminations, tick["ended"][:, None]).mean(),
-            "recognition": -log_chance(recognised, tick["option"][:, None]).mean(),
+            "motor": -(log_chance(controls, tensor(rows["controls"]).long()) * acting).mean(),
+            "skills": -(log_chance(goals, tensor(rows["goal_bins"]).long()) * acting).mean(),
+            "value": (values - tensor(rows["value"])).square().mean(),
         }
 
-    def loss_on(rows: np.ndarray) -> Tensor:
-        return torch.stack([weights.get(k, 1.0) * v for k, v in losses_on(rows).items()]).sum()
+    def _deciding(
+        self, features: Tensor, rows: np.ndarray, rng: np.random.Generator
+    ) -> dict[str, Tensor]:
+        agent, tensor = self.agent, self._tensor
+        ticks = np.flatnonzero(rows["tick"])
+        ended, before = tensor(rows["ended"][ticks]), self._intent(rows["before"][ticks])
+        terminations = agent.skills(features[tensor(ticks)], before).termination
+        unbiased = torch.where(ended, 1 / self._settings.endings, 1.0)
+        termination = -(log_chance(terminations, ended[:, None].long()) * unbiased).sum()
 
-    held_out_losses: dict[str, float] = {}
-    for done in _descend(
-        trained, loss_on, np.flatnonzero(~held_out), settings.epochs, settings, rng
-    ):
-        with torch.no_grad():
-            held_out_losses = {name: loss.item() for name, loss in losses_on(checked).items()}
-        report(done, held_out_losses)
-    return held_out_losses
+        # The planner also meets options that are not over, to carry on those that end by mistake.
+        asked = np.flatnonzero(rows["ended"] | (rows["tick"] & (rng.random(len(rows)) < 0.25)))
+        at = rows[asked]
+        context = np.column_stack([at["before"]["context"], at["time_used"]])
+        situations = Situations(
+            features[tensor(asked)],
+            tensor(at["task"]).long(),
+            tensor(context),
+            tensor(at["past_options"]).long(),
+            tensor(at["past_outcomes"]),
+        )
+        planner = -log_chance(agent.planner(situations), tensor(at["choice"]).long()).sum()
+        return {
+            "termination": termination / max(len(ticks), 1),
+            "planner": planner / max(len(asked), 1),
+        }
 
+    def _foreseeing(self, seen: Tensor, features: Tensor, truths: Tensor) -> dict[str, Tensor]:
+        """Facts and coming events. Where nothing says what is harmful, nothing is taken to be."""
+        harm = log_chance(self.agent.motor.harm(seen), truths[:, :1].clamp(min=0))
+        chances = self.foresight(features).gather(-1, truths[:, 1:, None].clamp(min=0))[..., 0]
+        known = truths[:, 1:] != UNKNOWN
+        return {"harm": -harm.mean(), "foresight": -(chances * known).sum(1).mean()}
 
-def _clone_planner(
-    agent: Agent, lessons: Lessons, settings: CloningSettings, rng: np.random.Generator
-) -> float:
-    ticks = np.flatnonzero(lessons.ticks["decided"])
-    with torch.no_grad():
-        parts = np.array_split(ticks, math.ceil(len(ticks) / settings.batch))
-        features = torch.cat([_features(agent, lessons, part, settings) for part in parts])
-    situations = Situations.stack(features, lessons.situations)
-    decisions = _tensor(lessons.ticks["decision"][ticks], settings)
-    held_out = lessons.ticks["held_out"][ticks]
+    def _chances(self, shelf: Shelf) -> np.ndarray:
+        rows, settings = shelf.rows, self._settings
+        options = rows["intent"]["option"]
+        lots = np.diff([0, *(end for end, _ in shelf.ends)])
+        chances = np.repeat(np.linspace(1, 1 + settings.recency, len(lots)), lots)
+        chances *= np.bincount(options)[options] ** -settings.balance * ~rows["held_out"]
+        chances *= np.where(rows["ended"], settings.endings, 1)
+        totals = np.bincount(rows["task"], chances, len(self.emphasis)).clip(min=1e-9)
+        shared: np.ndarray = chances * (self.emphasis.cpu().numpy() / totals)[rows["task"]]
+        return shared
 
-    def loss_on(rows: np.ndarray) -> Tensor:
-        taken = _tensor(rows, settings)
-        return -log_chance(agent.planner(situations.take(taken)), decisions[taken]).mean()
+    def _allow(self, rows: np.ndarray) -> None:
+        """Allow the keys of an option, the options of a task and the sequels that are shown."""
+        allowed, offered = self.agent.motor.allowed, self.agent.planner.offered
+        option, task, choice, controls = (
+            self._tensor(column).long()
+            for column in (rows["intent"]["option"], rows["task"], rows["choice"], rows["controls"])
+        )
+        allowed[option[:, None], torch.arange(controls.shape[1]), controls] = True
+        allowed[:, :, 0] = allowed[:, -2:] = True  # doing nothing, and any move of the mouse
+        offered[task, choice[:, 0]] = True
+        before = self._tensor(rows["before"]["option"]).long() - NO_OPTION
+        tick = self._tensor(rows["tick"])
+        self.agent.planner.follows[before[tick], choice[tick, 0]] = True
 
-    rows = np.flatnonzero(~held_out)
-    list(_descend(agent.planner, loss_on, rows, settings.planner_epochs, settings, rng))
-    with torch.no_grad():
-        return loss_on(np.flatnonzero(held_out)).item()
+    def _intent(self, intents: np.ndarray) -> Intent:
+        option, manner, context = (self._tensor(intents[name]) for name in Intent._fields)
+        return Intent(option.long(), manner, context)
 
-
-def _descend(
-    network: nn.Module,
-    loss_on: Callable[[np.ndarray], Tensor],
-    rows: np.ndarray,
-    epochs: float,
-    settings: CloningSettings,
-    rng: np.random.Generator,
-) -> Iterator[float]:
-    """Run one cycle of AdamW, pausing now and then, in eval mode, with the share that is done."""
-    updates = math.ceil(epochs * len(rows) / settings.batch)
-    order = np.concatenate([rng.permutation(rows) for _ in range(math.ceil(epochs))])
-    optimiser = torch.optim.AdamW(
-        network.parameters(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True
-    )
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda update: min(20 * (update + 1) / updates, 1 - update / updates)
-    )
-    network.train()
-    for update, batch in enumerate(np.array_split(order[: updates * settings.batch], updates), 1):
-        optimiser.zero_grad()
-        loss_on(batch).backward()
-        optimiser.step()
-        schedule.step()
-        if update == updates or update % max(updates // _REPORTS, 50) == 0:
-            network.eval()
-            yield update / updates
-            network.train(update < updates)
-
-
-def _features(
-    agent: Agent, lessons: Lessons, rows: np.ndarray, settings: CloningSettings
-) -> Tensor:
-    now, earlier = (
-        lessons.frames[lessons.ticks[name][rows]] for name in ("frame", "earlier_frame")
-    )
-    return agent.motor.see(_tensor(now, settings), _tensor(earlier, settings))
-
-
-def _tensor(values: np.ndarray, settings: CloningSettings) -> Tensor:
-    return torch.from_numpy(values).to(settings.device)
-
-
-def _mixed_precision(device: str) -> torch.autocast:
-    """bfloat16 where the hardware has it. Emulated, it is many times slower than float32."""
-    native = torch.cuda.is_bf16_supported(False) if device == "cuda" else _CPU_HAS_BFLOAT16
-    return torch.autocast(device, torch.bfloat16, enabled=native)
-
-
-_CPU_HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    def _tensor(self, values: np.ndarray) -> Tensor:
+        return torch.from_numpy(values.copy()).to(self._settings.device)

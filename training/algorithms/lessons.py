@@ -1,113 +1,123 @@
-"""Turns demonstrations into examples for all three levels: one a tick, with frames on disk."""
+"""Turns a demonstration into lessons: rows that hold the inputs and targets of all three levels."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from itertools import pairwise
-from pathlib import Path
-from typing import Any
 
 import numpy as np
+from scipy.signal import lfilter
 
-from agent.controls import to_controls
-from agent.goals import GOAL, MANNER, achieved_goals, achieved_manner
+from agent.belongings import CARRIED
+from agent.controls import CONTROL_SIZES, to_controls
+from agent.goals import GOAL, GOAL_STEPS, MANNER, achieved_goals, achieved_manner
 from agent.manifest import Manifest
-from agent.memory import LONGEST_OPTION, TICK, Memory
-from agent.planner import Situation
-from worlds.actions import Action
-from worlds.playthrough import OptionSpan
-from worlds.tasks import AGENT_SIZE, TaskSpec
+from agent.memory import CONTEXT, INTERFACE, OUTCOME, REMEMBERED, TICK, Memory
+from training.algorithms.demonstrations import Demonstration, Sightings, worth_keeping
+from worlds.actions import Action, Key
+from worlds.events import UNCOUNTED, Event
+from worlds.facts import FACTS
+from worlds.playthrough import FINISH
 
-HELD_OUT_EVERY = 5  # demonstrations
-
-
-@dataclass(frozen=True)
-class Demonstration:
-    task: TaskSpec
-    actions: np.ndarray
-    options: list[OptionSpan]
-    frames_at: Callable[[np.ndarray], Iterable[np.ndarray]]  # the small frames of these steps
-    first_step: int = 0  # what came before was not the demonstrator's play
-
-
-@dataclass(frozen=True)
-class Lessons:
-    frames: np.ndarray  # uint8 [frames, height, width, 3], mapped from the disk
-    ticks: dict[str, np.ndarray]  # columns with a row for each tick
-    situations: list[Situation]  # of the ticks at which the planner decided, in order
-
-
-def gather_lessons(
-    demonstrations: Iterable[Demonstration], manifest: Manifest, path: Path, seed: int
-) -> Lessons:
-    rng = np.random.default_rng(seed)
-    columns: defaultdict[str, list[np.ndarray]] = defaultdict(list)
-    situations: list[Situation] = []
-    stored = 0
-    with path.open("wb") as file:
-        for number, shown in enumerate(demonstrations):
-            # Counting back from the end puts the decision to finish on a tick.
-            steps = np.arange(len(shown.actions) - 1, -1, -TICK)[::-1]
-            ticks, faced = _walk_through(shown, steps, manifest)
-            ticks |= _low_level(shown.actions, steps, rng)
-            kept = steps >= shown.first_step
-            filmed = steps[steps >= shown.first_step - TICK]
-            for frame in shown.frames_at(filmed):
-                file.write(frame.data)
-            frames = stored + np.arange(len(filmed))[len(filmed) - kept.sum() :]
-            ticks = {name: column[kept] for name, column in ticks.items()}
-            ticks |= {"frame": frames, "earlier_frame": np.maximum(frames - 1, stored)}
-            ticks["held_out"] = np.full(len(frames), number % HELD_OUT_EVERY == HELD_OUT_EVERY - 1)
-            for name, column in ticks.items():
-                columns[name].append(column)
-            situations += faced[len(faced) - ticks["decided"].sum() :]
-            stored += len(filmed)
-    mapped = np.memmap(path, np.uint8, "r", shape=(stored, *AGENT_SIZE[::-1], 3))
-    return Lessons(
-        mapped, {name: np.concatenate(rows) for name, rows in columns.items()}, situations
-    )
+UNKNOWN = -1
+FORESEEN = {**FACTS, **{event.name: 2 for event in Event}}  # the values of each auxiliary target
+_DISCOUNT = 0.99  # a step
+_CHOICE = 1 + len(MANNER.sizes)
+_INTENT = np.dtype(
+    [("option", "i2"), ("manner", "f4", len(MANNER.sizes)), ("context", "f4", CONTEXT)]
+)
+LESSON = np.dtype(
+    [
+        *((name, "i8") for name in ("step", "frame", "earlier_frame")),
+        *((name, "?") for name in ("held_out", "coached", "tick", "ended")),
+        ("task", "i2"),
+        ("interface", "f4", INTERFACE),
+        ("items", "i2", (CARRIED, 2)),
+        # On a tick: how things stood before the option might end, and which should run next.
+        ("before", _INTENT),
+        ("time_used", "f4"),
+        ("past_options", "i2", REMEMBERED),
+        ("past_outcomes", "f4", (REMEMBERED, OUTCOME)),
+        ("choice", "i2", _CHOICE),
+        # The option that ran, and what to do in it.
+        ("intent", _INTENT),
+        ("goal_bins", "i1", len(GOAL.sizes)),
+        ("goal", "f4", len(GOAL.sizes)),  # that the motor policy was working to
+        ("controls", "i1", len(CONTROL_SIZES)),
+        ("foreseen", "i1", len(FORESEEN)),
+        ("value", "f4"),
+    ]
+)
 
 
-def _low_level(
-    actions: np.ndarray, steps: np.ndarray, rng: np.random.Generator
-) -> dict[str, np.ndarray]:
-    goals = achieved_goals(actions)
-    # In play the motor policy acts on a goal for a whole tick, so it learns at every age of one.
-    ages = np.minimum(rng.integers(TICK, size=len(steps)), steps)
-    return {
-        "goal_bins": GOAL.bins(goals[steps]),
-        "motor_goal": goals[steps - ages],
-        "goal_age": ages,
-        "controls": to_controls(actions[steps]),
-    }
+def lessons_of(shown: Demonstration, manifest: Manifest) -> tuple[np.ndarray, list[np.ndarray]]:
+    """LESSON rows, and the frames that they count through."""
+    corrections = shown.corrections
+    chosen = corrections.chosen if corrections else _choices(shown, manifest)
+    rows = _walk_through(shown, chosen, manifest.options.index(FINISH))
+    steps, ticks = rows["step"], rows["step"] // TICK
+    rows["task"], rows["held_out"] = manifest.tasks.index(shown.task), shown.held_out
+    rows["choice"] = (corrections.choices if corrections else chosen)[ticks]
+    rows["ended"] = rows["tick"] & (rows["choice"][:, 0] != rows["before"]["option"])
+
+    right = corrections.actions if corrections else shown.actions
+    goals = achieved_goals(right)
+    rows["controls"], rows["goal_bins"] = to_controls(right[steps]), GOAL.bins(goals[steps])
+    rows["goal"] = corrections.goals[ticks] if corrections else goals[ticks * TICK]
+    rows["coached"] = corrections is not None
+
+    earlier = np.maximum(steps - TICK, 0)
+    filmed = np.union1d(steps, earlier)
+    rows["frame"], rows["earlier_frame"] = np.searchsorted(filmed, [steps, earlier])
+    sightings = shown.sightings(filmed)
+    _add_sightings(rows, sightings, shown.actions)
+    return rows, [sightings.frames[step] for step in filmed.tolist()]
 
 
-def _walk_through(
-    shown: Demonstration, steps: np.ndarray, manifest: Manifest
-) -> tuple[dict[str, np.ndarray], list[Situation]]:
-    """What the agent's memory would have held at each tick, had it played like this."""
-    spans = np.searchsorted([span.start for span in shown.options], steps, side="right") - 1
-    options = np.array([manifest.options.index(span.option) for span in shown.options])[spans]
-    changes = [*steps[np.diff(options, prepend=-1) != 0], len(shown.actions)]
-    until = np.repeat(changes[1:], [-((start - end) // TICK) for start, end in pairwise(changes)])
-
-    task, memory = manifest.tasks.index(shown.task.name), Memory(shown.task.max_steps)
-    actions, rows, situations = shown.actions.tolist(), [], []
-    for step, option, end in zip(steps.tolist(), options.tolist(), until.tolist(), strict=True):
-        for action in actions[memory.steps : step]:
-            memory.note(Action(*action))
-        row: dict[str, Any] = {"ended": int(option != memory.option)}
-        row["decided"] = bool(row["ended"] or memory.must_decide)
-        row |= {f"{name}_before": value for name, value in _state(memory).items()}
-        if row["decided"]:
-            situations.append(Situation.of(task, memory))
-            carried_out = shown.actions[step : min(end, step + LONGEST_OPTION)]
-            memory.begin(option, achieved_manner(carried_out))
-        row["decision"] = [option, *MANNER.bins(memory.manner)]
-        rows.append(row | _state(memory))
-    return {name: np.array([row[name] for row in rows]) for name in rows[0]}, situations
+def _choices(shown: Demonstration, manifest: Manifest) -> np.ndarray:
+    """The option and manner [ticks, 1 + manner] at each tick. One that ends it takes the last."""
+    ends = np.minimum(np.arange(0, len(shown.actions), TICK) + TICK, len(shown.actions)) - 1
+    spans = np.searchsorted([span.start for span in shown.options], ends, side="right") - 1
+    choices = np.zeros((len(ends), _CHOICE), np.int64)
+    choices[:, 0] = np.array([manifest.options.index(s.option) for s in shown.options])[spans]
+    for start, stop in pairwise([*np.flatnonzero(np.diff(choices[:, 0], prepend=-1)), len(ends)]):
+        choices[start:stop, 1:] = MANNER.bins(
+            achieved_manner(shown.actions[start * TICK : stop * TICK])
+        )
+    return choices
 
 
-def _state(memory: Memory) -> dict[str, Any]:
-    context = np.array(memory.context(), np.float32)
-    return {"context": context, "option": memory.option, "manner": memory.manner}
+def _walk_through(shown: Demonstration, chosen: np.ndarray, finish: int) -> np.ndarray:
+    """What the agent's memory would have held at each step worth keeping."""
+    memory, rows, count = Memory(shown.max_steps), np.zeros(len(shown.actions), LESSON), 0
+    options, manners = chosen[:, 0].tolist(), MANNER.vectors(chosen[:, 1:])
+    for step, action in enumerate(shown.actions.tolist()):
+        if worth_keeping(step, memory.reckoning.lasted):
+            row, count = rows[count], count + 1
+            row["step"], row["interface"] = step, memory.interface()
+            if step % TICK == 0:
+                row["tick"], row["time_used"] = True, memory.time_used
+                row["before"] = (memory.option, memory.manner, memory.context())
+                row["past_options"], row["past_outcomes"] = memory.history()
+                memory.begin(options[step // TICK], manners[step // TICK])
+            row["intent"] = (memory.option, memory.manner, memory.context())
+        if memory.option == finish:
+            break
+        memory.note(Action(*action))
+    return rows[:count]
+
+
+def _add_sightings(rows: np.ndarray, sightings: Sightings, actions: np.ndarray) -> None:
+    steps = rows["step"]
+    rows["foreseen"] = UNKNOWN
+    if sightings.facts:
+        rows["foreseen"][:, : len(FACTS)] = [sightings.facts[step] for step in steps.tolist()]
+    for row, step in enumerate(steps.tolist() if sightings.items else ()):
+        rows["items"][row] = sightings.items.get(step, 0)
+    if sightings.events:
+        soon = np.minimum(steps[:, None] + np.arange(GOAL_STEPS), len(actions) - 1)
+        coming = np.bitwise_or.reduce(np.array(sightings.events)[soon], axis=1)
+        for column, event in enumerate(Event, len(FACTS)):
+            unknown = (coming & UNCOUNTED != 0) & (event != Event.MENU)
+            rows["foreseen"][:, column] = np.where(unknown, UNKNOWN, coming & event != 0)
+    # Where a task pays nothing, the one thing known to be good is that the player was content.
+    rewards = np.array(sightings.rewards or np.zeros(len(actions)))
+    rewards[-1] += bool(actions["keys"][-1] & Key.ESC)
+    rows["value"] = np.log1p(lfilter([1], [1, -_DISCOUNT], rewards[::-1])[::-1][steps])

@@ -6,11 +6,15 @@ from typing import Protocol
 import numpy as np
 
 from worlds.actions import BIT, Action
+from worlds.coaches.animal_pen import AnimalPenCoach
+from worlds.coaches.coach import Coach
+from worlds.coaches.find_cave import FindCaveCoach
+from worlds.coaches.house import HouseCoach
+from worlds.coaches.waterfall import WaterfallCoach
 from worlds.playthrough import OptionSpan, Playthrough
 from worlds.tasks import TaskSpec
-from worlds.teachers import animal_pen, find_cave, house, obtaining, waterfall
+from worlds.teachers import animal_pen, house, obtaining, waterfall
 from worlds.teachers.animal_pen import AnimalPenTeacher
-from worlds.teachers.find_cave import FindCaveTeacher, Style
 from worlds.teachers.house import HouseTeacher
 from worlds.teachers.obtaining import ObtainingTeacher
 from worlds.teachers.pilot import Pilot
@@ -23,8 +27,14 @@ _BUILDERS: dict[str, type[Pilot]] = {
     "CreateVillageAnimalPen": AnimalPenTeacher,
     "BuildVillageHouse": HouseTeacher,
 }
+COACHES: dict[str, type[Coach]] = {
+    "FindCave": FindCaveCoach,
+    "MakeWaterfall": WaterfallCoach,
+    "CreateVillageAnimalPen": AnimalPenCoach,
+    "BuildVillageHouse": HouseCoach,
+}
 _OPTIONS = {
-    "FindCave": find_cave.OPTIONS,
+    "FindCave": FindCaveCoach.OPTIONS,
     "MakeWaterfall": waterfall.OPTIONS,
     "CreateVillageAnimalPen": animal_pen.OPTIONS,
     "BuildVillageHouse": house.OPTIONS,
@@ -62,15 +72,15 @@ def teacher_options(task: TaskSpec) -> tuple[str, ...]:
 
 
 def script_for(name: str, game: Game, *, best: bool = False) -> Script:
-    """`random`, or the task's `teacher`: at its best, or in a style drawn from the seed."""
+    """`random`, or the task's `teacher` or `coach`: at its best, or in the seed's style."""
     rng = np.random.default_rng([game.seed, 1])
     if name == "random":
         return RandomPlayer(game.task.max_steps, rng)
     if game.task.rewarded:
         return ObtainingTeacher(game.world, rng, best, game.task)
-    if game.task.name in _BUILDERS:
+    if name == "teacher" and game.task.name in _BUILDERS:
         return _BUILDERS[game.task.name](game.world, rng, best)
-    return FindCaveTeacher(game.world, Style() if best else Style.varied(rng), rng)
+    return COACHES[game.task.name](game.world, rng, best)
 
 
 def play_script(

@@ -12,7 +12,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # numba checks only a kernel's own file, and would serve stale code after a change to a table or a
 # function that the kernel uses. So the cache folder is named after all of the world's source.
-_PARTS = ("actions.py", "voxel/**/*.py", "teachers/find_cave.py")
+_PARTS = ("actions.py", "voxel/**/*.py", "coaches/find_cave.py")
 _FILES = sorted(path for part in _PARTS for path in Path(__file__).parents[1].glob(part))
 _SOURCE = b"".join(path.read_bytes() for path in _FILES)
 _CACHE = platformdirs.user_cache_path("basalt-arena") / hashlib.sha256(_SOURCE).hexdigest()[:16]

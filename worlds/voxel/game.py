@@ -57,6 +57,10 @@ class Game:
             "inventory": {item: counts[n, ...] for n, item in enumerate(ITEM_NAMES)},
         }
 
+    def inventory(self) -> dict[str, int] | None:
+        """How many of each item it holds, where the task shows that."""
+        return self.world.inventory.counts() if self.task.rewarded else None
+
     def playthrough(self, options: list[OptionSpan]) -> Playthrough:
         assert self.ending is not None
         actions, verdict = (

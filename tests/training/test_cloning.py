@@ -1,0 +1,203 @@
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pytest
+import torch
+from django.core.management import CommandError
+from safetensors.torch import load_file
+
+from agent.hierarchy import Agent
+from agent.manifest import PRESETS, STARTER, Manifest, read_manifest
+from agent.tables import Table
+from jobs.models import Run
+from training.algorithms.cloning import Cloner, CloningSettings
+from training.algorithms.curriculum import Curriculum, Plan
+from training.algorithms.demonstrations import Demonstration, Sightings, replayed
+from training.algorithms.lessons import FORESEEN, UNKNOWN, lessons_of
+from training.algorithms.practice import Exercise, practise
+from training.algorithms.shelf import Shelf
+from trajectories.models import Episode, Policy
+from trajectories.rollouts import play_batch
+from worlds.actions import ACTION_DTYPE, BIT
+from worlds.events import UNCOUNTED, Event
+from worlds.playthrough import OptionSpan
+from worlds.tasks import TASKS
+
+WATERFALL = TASKS["MakeWaterfall"]
+TOY = Manifest("voxel", ("FindCave",), ("finish", "walk"), PRESETS["tiny"])
+SMALL = ("pretrain", "--task", "CreateVillageAnimalPen", "--episodes", 5, "--preset", "tiny")
+
+
+def toy(seed, held_out=False, events=()):
+    """It walks while the picture is bright, and ends after 61 steps."""
+    bright = np.random.default_rng(seed).random(61) < 0.5
+    actions = np.zeros(61, ACTION_DTYPE)
+    actions["keys"] = bright * BIT["forward"]
+    actions["keys"][-1] = BIT["ESC"]
+    frames = {step: np.full((64, 64, 3), 200 * lit, np.uint8) for step, lit in enumerate(bright)}
+    options, seen = [OptionSpan(0, "walk"), OptionSpan(60, "finish")], Sightings(frames)
+    seen.events = list(events)
+    return Demonstration("FindCave", 3_600, actions, options, lambda _: seen, held_out)
+
+
+@pytest.fixture
+def shelf(tmp_path):
+    shelf = Shelf(tmp_path, TOY)
+    shelf.add(toy(seed, held_out=seed % 5 == 4) for seed in range(10))
+    return shelf
+
+
+def blank_pupil():
+    torch.manual_seed(0)
+    agent = Agent(TOY)
+    agent.motor.allowed.fill_(False)
+    return agent
+
+
+def test_cloning_shows_the_networks_what_they_saw_in_play():
+    agent = Agent.load(STARTER)
+    table = Table(agent, WATERFALL, iter(range(1, 5)))
+    while not (ended := table.advance(48)):
+        pass
+    play, shown = ended[0], ended[0].playthrough
+    sightings = partial(replayed, WATERFALL, shown.seed, shown.actions, ())
+    rows, frames = lessons_of(
+        Demonstration(WATERFALL.name, 6_000, shown.actions, shown.options, sightings, False),
+        agent.manifest,
+    )
+    at = rows[np.isin(rows["step"], [each.span.start for each in play.decisions])]
+    now, earlier = (torch.tensor(np.array(frames)[at[k]]) for k in ("frame", "earlier_frame"))
+    with torch.no_grad():
+        held = (torch.tensor(at[name].copy()) for name in ("interface", "items"))
+        features = agent.motor.belongings(agent.motor.see(now, earlier), *held).numpy()
+    assert features == pytest.approx(np.array([each.features for each in play.decisions]), abs=1e-3)
+    assert at["choice"][:, 0].tolist() == [each.choice[0] for each in play.decisions]
+    for row, decision in zip(at, play.decisions, strict=True):
+        assert row["before"]["context"] == pytest.approx(decision.situation.context[:-1], abs=1e-6)
+        assert row["past_options"].tolist() == decision.situation.options.tolist()
+
+
+def test_the_motor_policy_learns_from_pixels_and_only_shown_keys_are_allowed(shelf):
+    cloner = Cloner(blank_pupil(), CloningSettings(batch=32, learning_rate=1e-2))
+    list(cloner.learn(shelf, range(80), 80, np.random.default_rng(0)))
+    losses = cloner.held_out_losses(shelf)
+    assert losses["motor"] < 0.2 and losses["value"] < 0.02  # a coin toss costs 0.69
+    assert cloner.agent.motor.allowed[1, :-2, 1:].nonzero().tolist() == [[0, 0]]  # forward
+
+
+def test_what_a_recording_does_not_tell_is_not_foreseen():
+    def known(events):
+        foreseen = lessons_of(toy(0, events=events), TOY)[0]["foreseen"][0]
+        return {name: n for name, n in zip(FORESEEN, foreseen, strict=True) if n != UNKNOWN}
+
+    assert known([]) == {}
+    assert known([UNCOUNTED | Event.MENU] * 61) == {"MENU": 1}
+    assert known([0] * 9 + [Event.LOST] + [Event.GAINED] * 51) == {
+        "GAINED": 0,
+        "LOST": 1,
+        "MENU": 0,
+    }
+
+
+def test_a_half_written_lot_is_dropped_and_the_earlier_ones_are_kept(shelf, tmp_path):
+    def dying():
+        yield toy(20)
+        raise KeyboardInterrupt
+
+    before = shelf.rows.copy()
+    with pytest.raises(KeyboardInterrupt):
+        shelf.add(dying())
+    again = Shelf(tmp_path, TOY)
+    again.add([toy(21)])
+    rows, frames = lessons_of(toy(21), TOY)
+    assert again.rows[: len(before)].tobytes() == before.tobytes()
+    new = again.rows[len(before) :]
+    assert np.array_equal(again.frames(new["frame"]), np.array(frames)[rows["frame"]])
+
+
+def test_a_resumed_curriculum_ends_with_the_same_weights_as_an_unbroken_one(shelf, tmp_path):
+    def begin():
+        return Curriculum(blank_pupil(), Plan(8, (), 0, 2, 0), CloningSettings(batch=16), 0)
+
+    unbroken, resumed = begin(), begin()
+    unbroken.next_round(shelf, lambda *_: None)
+    unbroken.save(tmp_path / "snapshot")
+    resumed.restore(tmp_path / "snapshot")
+    for each in (unbroken, resumed):
+        each.next_round(shelf, lambda *_: None)
+    ours, theirs = (each.cloner.state_dict() for each in (unbroken, resumed))
+    assert resumed.round == 2 and all(torch.equal(ours[name], theirs[name]) for name in ours)
+
+
+def test_a_clearly_worse_checkpoint_is_not_chosen():
+    curriculum = Curriculum(blank_pupil(), Plan(1, (), 0, 1, 0), CloningSettings(), 0)
+    for name, merit in (("early", 5.0), ("about as good", 4.5), ("worse", 3.0)):
+        curriculum._consider(name, merit, error=0.5)
+    assert curriculum.chosen == "about as good"
+
+
+def test_practice_records_the_coachs_actions_beside_the_learners():
+    starter = Agent.load(STARTER)
+    torch.manual_seed(0)
+    novice = Agent(starter.manifest).eval()
+    novice.planner.offered.copy_(starter.planner.offered)
+    exercises = [Exercise(replace(WATERFALL, max_steps=60), 1, help) for help in (0.0, 1.0)]
+    played = {each.exercise.help: each.demonstration for each in practise(novice, exercises)}
+    assert played[1.0].actions.tolist() == played[1.0].corrections.actions.tolist()
+    assert played[0.0].actions.tolist() != played[0.0].corrections.actions.tolist()
+    assert played[0.0].corrections.choices[0].tolist() == played[1.0].corrections.chosen[0].tolist()
+
+
+@pytest.mark.slow
+def test_pretrain_goes_on_after_an_interruption_and_can_be_extended(command, monkeypatch):
+    next_round, rounds = Curriculum.next_round, []
+
+    def once_interrupted(curriculum, *arguments):
+        rounds.append(curriculum.round)
+        if rounds == [0, 1]:
+            raise KeyboardInterrupt
+        return next_round(curriculum, *arguments)
+
+    monkeypatch.setattr(Curriculum, "next_round", once_interrupted)
+    asked = (*SMALL, "--practice", 1, "--epochs", 1, "--name", "first")
+    with pytest.raises(CommandError, match="same command"):
+        command(*asked)
+    first = command(*asked)
+    assert rounds == [0, 1, 1] and Run.objects.count() == 1 and Episode.objects.count() == 5
+    assert "CreateVillageAnimalPen success" in str(Policy.objects.get(name="first").run.curves())
+
+    play_batch("MakeWaterfall", ["teacher"], range(1, 6))
+    Policy.objects.filter(name="teacher").update(name="recorded", kind=Policy.Kind.EXTERNAL)
+    more = ("--task", "MakeWaterfall", "--from-policy", "recorded", "--start-from", "first")
+    second = command("pretrain", *more, "--episodes", 5, "--epochs", 0.1, "--name", "second")
+    old, new = (read_manifest(each["checkpoint"]) for each in (first, second))
+    assert new.tasks == ("CreateVillageAnimalPen", "MakeWaterfall") and new.sizes == old.sizes
+    assert new.options[: len(old.options)] == old.options and "pour" not in new.options
+    assert load_file(second["checkpoint"])["planner.offered"][1, len(old.options) :].all()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("--from-policy", "random"), "needs 5 episodes of FindCave with actions"),
+        (("--from-policy", "teacher", "--practice", 5), "cloned from the coach"),
+        (("--from-policy", "coach", "--task", "Treechop"), "only the four BASALT tasks"),
+        (("--world", "minerl"), "cannot play in minerl"),
+        (("--start-from", "teacher"), "no checkpoint"),
+        (("--practice", -1), "Practise for 0"),
+    ],
+)
+def test_a_cloning_that_could_not_work_is_refused_at_once(command, arguments, cause):
+    with pytest.raises(CommandError, match=cause):
+        command("pretrain", *arguments)
+    assert not Run.objects.exists()
+
+
+def test_the_page_and_the_api_queue_the_same_cloning(console, api):
+    asked = {"name": "new", "task": ["FindCave"], "episodes": 20, "epochs": 2}
+    page = asked | {"world": "voxel", "preset": "cpu", "from_policy": ["coach"]}
+    assert console.post("/training/clone/", page).status_code == 12_0002
+    assert api.post("/api/training/pretrain/", asked).status_code == 202
+    first, second = Run.objects.all()
+    assert first.settings == second.settings and first.settings["practice"] == 12_000

@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.worlds.scenes import meadow
+from worlds.actions import BIT, Action
+from worlds.coaches.coach import Manner
+from worlds.reckoning import TICK, Reckoning
+from worlds.tasks import TASKS
+from worlds.teachers.players import COACHES, play_script, script_for
+from worlds.voxel.game import Game
+
+
+@pytest.mark.parametrize("task", COACHES)
+def test_a_coach_does_its_task_and_changes_option_only_on_ticks(task):
+    games = [Game(TASKS[task], seed) for seed in (2, 4, 7)]
+    plays = [play_script(game, script_for("coach", game)) for game in games]
+    assert sum(each.verdict.success for each in plays) >= 2
+    spans = [span for each in plays for span in each.options]
+    assert all(span.start % TICK == 0 and span.option in COACHES[task].OPTIONS for span in spans)
+
+
+@pytest.mark.parametrize("task", COACHES)
+def test_a_coach_has_advice_in_any_option_wherever_a_learner_has_got_to(task):
+    game, rng = Game(TASKS[task], 5), np.random.default_rng(0)
+    coach, bungler = script_for("coach", game), script_for("random", game)
+    for step in range(600):
+        coach.watch()
+        if step % 12 == 0:
+            coach.begin(rng.choice(coach.OPTIONS[:-1]), Manner())
+        assert coach.advise_option()[0] in coach.OPTIONS
+        advice = coach.advise_action()
+        assert max(abs(advice.pitch), abs(advice.yaw)) <= 10
+        action = bungler.act()
+        coach.reckoning.note(action)
+        game.world.step(action)
+
+
+KEYS = st.sets(st.sampled_from(["forward", "back", "left", "right", "sprint", "sneak"]))
+MOVES = st.tuples(KEYS, st.integers(-10, 10), st.integers(-10, 10))
+
+
+@given(st.lists(MOVES, min_size=1, max_size=6))
+def test_reckoning_follows_a_walk_on_level_ground(moves):
+    world, reckoning = meadow(), Reckoning()
+    for _ in range(2):  # for the feet to settle
+        world.step(Action())
+    start = world.body
+    for keys, pitch, yaw in moves:
+        for _ in range(8):
+            action = Action(sum(BIT[key] for key in keys), pitch, yaw)
+            world.step(action)
+            reckoning.note(action)
+    body = world.body
+    assert (reckoning.pitch, reckoning.yaw % 360) == (body.pitch, body.yaw)
+    assert abs(reckoning.place - complex(body.z - start.z, start.x - body.x)) < 0.1
+
+
+def test_the_mouse_moves_the_cursor_and_not_the_eyes_while_the_inventory_is_open():
+    reckoning = Reckoning()
+    for action in (Action(BIT["inventory"]), Action(BIT["hotbar.3"], 2, 5)):
+        reckoning.note(action)
+    assert (reckoning.cursor, reckoning.pitch, reckoning.slot) == (5 + 2j, 0, 0)
+    for action in (Action(BIT["inventory"]), Action(BIT["hotbar.3"], 2, 5)):
+        reckoning.note(action)
+    assert (reckoning.cursor, reckoning.pitch, reckoning.slot) == (None, 2, 2)

@@ -1,0 +1,123 @@
+"""MakeWaterfall's coach: walk up to a cliff in view, pour against it, back off, and look."""
+
+import math
+
+import numpy as np
+
+from worlds.actions import Action, Key
+from worlds.coaches.coach import Coach, Landmark
+from worlds.judges.waterfall import LEAST_DROP
+from worlds.playthrough import FINISH
+from worlds.teachers.steering import MAX_TURN, angles_to
+from worlds.voxel.blocks import OBSTACLE, Block
+from worlds.voxel.grid import SIZE, Hit, Point, nearest_offset
+from worlds.voxel.world import VoxelWorld
+
+_HEADINGS = np.arange(-42, 43, 7)  # degrees
+_AHEAD = len(_HEADINGS) // 2
+_RANGES = np.arange(0, 36, 0.4)  # blocks
+_CLIFF = 4  # blocks of sheer rock
+_AT_ITS_FOOT, _POURING = 2.4, 1.3  # blocks from it
+_DROPS = {"pour_low": LEAST_DROP, "pour_high": 5}
+_STEEPEST = -75.0
+_PATIENCE = 48  # steps
+
+
+class WaterfallCoach(Coach):
+    OPTIONS = ("seek_cliff", "pour_low", "pour_high", "step_back", "frame", FINISH)
+    TRAVELS = ("seek_cliff",)
+    AMPLE = 500
+
+    def __init__(self, world: VoxelWorld, rng: np.random.Generator, best: bool) -> None:
+        super().__init__(world, rng, best)
+        self._pour = "pour_high" if self.usually(0.4) else "pour_low"
+        self._fall: Point | None = None  # its middle
+
+    def watch(self) -> None:
+        super().watch()
+        deed, body = self.world.hands.deed, self.world.body
+        if deed and deed.after == Block.WATER:
+            x, y, z = deed.position
+            dx, dz = nearest_offset(np.array([x + 0.5 - body.x, z + 0.5 - body.z])).tolist()
+            self._fall = (body.x + dx, (y + body.y) / 2, body.z + dz)
+        elif deed and deed.before == Block.WATER:
+            self._fall = None
+
+    def next_option(self) -> str:
+        lasted = self.reckoning.lasted
+        if self._fall is None:
+            if self.option in _DROPS:
+                return self.option if lasted < _PATIENCE else "seek_cliff"
+            arrived = lasted >= 8 and self._at_a_cliff()
+            return self._pour if arrived else "seek_cliff"
+        if self.option == "frame":
+            return FINISH if lasted >= 16 else "frame"
+        far = self.distance_to(*self._fall[::2]) >= 8
+        return "frame" if self.option == "step_back" and (far or lasted >= 64) else "step_back"
+
+    def carry_out(self) -> Action:
+        body = self.world.body
+        if self.option == "seek_cliff":
+            return self._seek()
+        if self._fall is None:
+            return self._aim_up() if self.option in _DROPS else self.look(0.0)
+        down, turn = angles_to(body, self._fall)
+        if self.option == "frame":
+            return self.look(body.pitch + down, turn, Key.JUMP * body.in_water)
+        # From right underneath, the way to face is not to be seen.
+        turn *= self.distance_to(*self._fall[::2]) > 1.5
+        return self.look(max(body.pitch + down, -20), turn, Key.BACK | Key.JUMP * body.blocked)
+
+    def landmark(self) -> Landmark | None:
+        """The middle of the rock that is in view, the nearest counting for most."""
+        cliffs = self._cliffs()
+        if math.isinf(nearest := cliffs.min()):
+            return None
+        weights = (nearest / cliffs) ** 3
+        return Landmark(float(weights @ _HEADINGS / weights.sum()), nearest)
+
+    def _cliffs(self) -> np.ndarray:
+        """The distance along each heading to a cliff that no gulf or hill hides, or infinity."""
+        body, yaws = self.world.body, np.radians(self.world.body.yaw + _HEADINGS)[:, None]
+        x = np.floor(body.x - np.sin(yaws) * _RANGES).astype(int) % SIZE
+        z = np.floor(body.z + np.cos(yaws) * _RANGES).astype(int) % SIZE
+        heights = self.world.land.heights[x, z]
+        rises, slopes = np.diff(heights), (heights[:, 1:] + 1 - body.eye[1]) / (_RANGES[1:] + 1)
+        first = (np.abs(rises) >= _CLIFF).argmax(axis=1)
+        at = np.arange(len(first)), first
+        seen = slopes[at] >= np.maximum.accumulate(slopes, axis=1)[at]
+        return np.where((rises[at] >= _CLIFF) & seen, _RANGES[first + 1], math.inf)
+
+    def _at_a_cliff(self) -> bool:
+        """It faces rock squarely enough, and not a corner that it only grazes."""
+        ahead = self._cliffs()[_AHEAD - 1 : _AHEAD + 2]
+        return bool(ahead[1] <= _AT_ITS_FOOT and ahead.max() <= 2 * _AT_ITS_FOOT)
+
+    def _seek(self) -> Action:
+        if self.world.body.pitch < -20:  # it has found nothing to pour against
+            return self.sweep(0.0, MAX_TURN)
+        if (rock := self.landmark()) is None:
+            return self.roam()
+        if rock.distance > 6:
+            return self.roam(rock.turn)
+        return self.travel(rock.turn, 0.0, hurried=False)
+
+    def _aim_up(self) -> Action:
+        """Raise the eyes along the rock until the water would fall far enough."""
+        body, wanted = self.world.body, _DROPS[self.option]
+        if body.pitch < _STEEPEST + 2 or self._drop(self.pointed_at(down=-5)) < LEAST_DROP:
+            wanted = LEAST_DROP  # it can reach no higher
+        if min(self._drop(self.pointed_at()), self._drop(self.pointed_at(down=2))) >= wanted:
+            return Action(self.holding(0) | int(Key.USE))
+        ahead, rock = self._cliffs()[_AHEAD], self.landmark()
+        near = ahead <= _POURING + 0.4 or body.blocked
+        turn = rock.turn if rock and ahead > _AT_ITS_FOOT else 0.0
+        action = self.look(_STEEPEST, turn, self.holding(0) | (0 if near else Key.FORWARD))
+        # Slowly at the last, so as not to overshoot.
+        return action._replace(pitch=max(action.pitch, -MAX_TURN if body.pitch > -30 else -3.2))
+
+    def _drop(self, hit: Hit) -> int:
+        if not hit.found:
+            return 0
+        x, y, z = hit.before
+        return next(n for n in range(y) if OBSTACLE[self.block((x, y - 1 - n, z))])
