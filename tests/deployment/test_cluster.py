@@ -113,6 +113,7 @@ def cluster(compose, postgres, bucket, tmp_path):
 def rate_one_pair(cluster, study):
     """As a guest. Gives the two videos, and all else that they were sent."""
     rater, link = requests.Session(), cluster.call("POST", "invitations/", json={"study": study})
+    rater.headers["Connection"] = "close"
     rater.get(link.json()["url"])
     rater.headers["X-CSRFToken"] = rater.cookies["csrftoken"]
     received = [rater.post(link.json()["url"])]

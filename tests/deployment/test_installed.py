@@ -104,6 +104,7 @@ def run_demo(program, workers, home):
 
 def rate(url, password, log):
     browser = requests.Session()
+    browser.headers["Connection"] = "close"  # unlike a browser, it never tries again on a new one
     browser.get(f"{url}/sign-in/")
     account = {"username": "operator", "password": password}
     browser.post(f"{url}/sign-in/", account | {"csrfmiddlewaretoken": browser.cookies["csrftoken"]})
