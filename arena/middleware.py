@@ -1,15 +1,20 @@
 """What holds for every request: the content policy, the upload limit and plain error messages."""
 
+import logging
 from collections.abc import Callable
 
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 
+from jobs.outages import DATABASE_ERRORS
 from worlds.errors import UserError
+
+log = logging.getLogger(__name__)
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -49,3 +54,17 @@ class UserErrors(MiddlewareMixin):
             messages.error(request, str(error))
             return redirect(back)
         return render(request, "400.html", {"reason": str(error)}, status=400)
+
+
+class Outages(MiddlewareMixin):
+    """While the database is away, say to try again, and log a line rather than a traceback."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, DATABASE_ERRORS):
+            return None
+        log.error("The database failed: %s", str(error).partition("\n")[0])
+        later = {"Retry-After": "5"}
+        if request.path.startswith("/api/"):
+            detail = "The database cannot be used just now. Try again."
+            return JsonResponse({"detail": detail}, status=503, headers=later)
+        return HttpResponse(render_to_string("500.html"), status=503, headers=later)

@@ -72,6 +72,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "arena.access.OperatorsOnly",
     "arena.middleware.UserErrors",
+    "arena.middleware.Outages",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "arena.urls"

@@ -58,6 +58,7 @@ class Attempt:
         self.token = token
         self._watcher = watcher
         self._reported_at = time.monotonic()
+        self._ran_short = False  # of room: what broke then may show only afterwards
 
     @cached_property
     def run(self) -> Run:
@@ -197,7 +198,7 @@ class Attempt:
         if not (full or isinstance(error, UserError)):
             log.error("%s failed", self.job, exc_info=error)
         away, patient = outlast_outage(), on_a_worker.get()
-        if (database and away) or (patient and short_of_room()):
+        if (database and away) or (patient and (self._ran_short or short_of_room())):
             if connection.vendor == "sqlite":  # it is on that disk too
                 self._await_room()
             self.hand_back()
@@ -212,6 +213,7 @@ class Attempt:
     def _await_room(self) -> None:
         """A worker pauses on a full disk. A command goes on: it may be rescuing the data."""
         while on_a_worker.get() and not connection.in_atomic_block and short_of_room():
+            self._ran_short = True
             self._touch(note="Waiting for room on the disk")
             time.sleep(LOOK_AGAIN)
 

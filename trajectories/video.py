@@ -1,5 +1,7 @@
 """The one way that frames become H.264, so that no file's make-up tells who played."""
 
+import errno
+import os
 import shutil
 import subprocess
 import tempfile
@@ -52,7 +54,9 @@ def encoding(path: Path) -> Iterator[WriteFrame]:
         "pipe:", format="rawvideo", pix_fmt="rgb24", s=f"{width}x{height}", r=STEPS_PER_SECOND
     )
     command = frames.output(f"file:{path}", format="mp4", **_QUALITY, **_PLAYABLE, **_BLIND)
-    arguments = command.compile([ffmpeg_path(), "-y", "-v", "error", "-filter_threads", "1"])
+    # Without -xerror, ffmpeg reports success when the disk fills as it writes the file's end.
+    options = ["-y", "-xerror", "-v", "error", "-filter_threads", "1"]
+    arguments = command.compile([ffmpeg_path(), *options])
     with tempfile.TemporaryFile() as log:
         process = subprocess.Popen(arguments, stdin=subprocess.PIPE, stderr=log)
         pipe = process.stdin
@@ -71,6 +75,8 @@ def encoding(path: Path) -> Iterator[WriteFrame]:
                 log.seek(0)
                 said = log.read(500).decode(errors="replace").splitlines()
                 cause = said[0] if said else f"ffmpeg ended with status {process.returncode}"
+                if path.exists() and not shutil.disk_usage(path).free:
+                    cause = os.strerror(errno.ENOSPC)  # its log may have had no room either
                 raise UserError(f"The video could not be encoded: {cause}")
         except BaseException:
             process.kill()

@@ -69,6 +69,27 @@ def test_a_worker_pauses_in_mid_job_until_there_is_room(
     assert Job.objects.values_list("state", "attempts").get() == (State.DONE, 1)
 
 
+def test_an_error_that_shows_after_the_disk_was_full_costs_nothing(
+    transactional_db, queued, worker, monkeypatch
+):
+    full, tries = [], []
+
+    def work(attempt):
+        tries.append(attempt.job.attempts)
+        if len(tries) == 1:
+            full.append(1)
+            attempt.progress(0.5)
+            raise UserError("ffmpeg ended with status 1")
+        return {}
+
+    monkeypatch.setattr("jobs.attempts.short_of_room", lambda: bool(full))
+    monkeypatch.setattr("jobs.attempts.time.sleep", lambda _: full.clear())
+    run = queued(work)
+    for _ in range(2):
+        worker.execute(run.pk)
+    assert (tries, Job.objects.get().state) == ([1, 1], State.DONE)
+
+
 def test_the_console_says_when_jobs_wait_for_room(console, queued):
     queued()
     Worker.objects.create(name="one", queue="default", seen_at=ago(0), short_of_room=True)
@@ -120,3 +141,16 @@ def test_a_killed_workers_scratch_goes_when_the_next_starts_and_a_live_ones_stay
     assert (left.exists(), kept.exists()) == (False, True)
     living.communicate("\n")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("address", ["/runs/", "/api/runs/"])
+def test_a_request_in_an_outage_is_told_to_come_again(console, address):
+    def lose_jobs(execute, sql, *arguments):
+        if "jobs_" in sql:
+            raise OperationalError("server closed the connection unexpectedly")
+        return execute(sql, *arguments)
+
+    with connection.execute_wrapper(lose_jobs):
+        response = console.get(address)
+    assert (response.status_code, response["Retry-After"]) == (503, "5")
+    assert "Try again" in response.text
