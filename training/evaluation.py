@@ -1,6 +1,6 @@
 """The run that has a task's judge score a policy, alone or seed for seed against another."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.template.defaultfilters import pluralize
@@ -11,7 +11,7 @@ from raters.statistics.binomial import binomial_interval
 from trajectories.catalogue import find_policy
 from trajectories.checkpoints import player_of
 from worlds.guests.crashes import Crash
-from worlds.playthrough import TIE_MARGIN
+from worlds.playthrough import TIE_MARGIN, Playthrough
 from worlds.seeds import parse_seeds
 
 
@@ -20,6 +20,7 @@ class Outcome:
     steps: int
     success: bool | None  # None where the world has no judge
     score: float | None
+    rubric: dict[str, bool] = field(default_factory=dict)
 
 
 def evaluate(attempt: Attempt) -> dict[str, Any]:
@@ -38,9 +39,7 @@ def evaluate(attempt: Attempt) -> dict[str, Any]:
         )
         outcomes.append({})
         for each in plays:
-            verdict = each.verdict
-            judged = (verdict.success, float(verdict.scores.sum())) if verdict else (None, None)
-            outcomes[-1][each.seed] = Outcome(len(each.actions), *judged)
+            outcomes[-1][each.seed] = _outcome(each)
             done = sum(map(len, outcomes)) / (len(names) * len(seeds))
             attempt.progress(done, f"Playing {name}")
 
@@ -65,6 +64,13 @@ def findings(
     return result | {"summary": "\n".join(filter(None, lines))}
 
 
+def _outcome(played: Playthrough) -> Outcome:
+    if (verdict := played.verdict) is None:
+        return Outcome(len(played.actions), None, None)
+    score = float(verdict.scores.sum())
+    return Outcome(len(played.actions), verdict.success, score, verdict.rubric)
+
+
 def tally(outcomes: dict[int, Outcome], seeds: int) -> dict[str, Any]:
     """Seeds whose episode kept crashing are counted apart, and are in no rate."""
     played, judged = len(outcomes), [o for o in outcomes.values() if o.score is not None]
@@ -75,6 +81,10 @@ def tally(outcomes: dict[int, Outcome], seeds: int) -> dict[str, Any]:
         "success_rate": successes / len(judged) if judged else None,
         "success_interval": binomial_interval(successes, len(judged)) if judged else None,
         "mean_score": sum(o.score or 0.0 for o in judged) / len(judged) if judged else None,
+        "rubric": {
+            question: sum(o.rubric[question] for o in judged) / len(judged)
+            for question in (judged[0].rubric if judged else ())
+        },
         "mean_steps": sum(o.steps for o in outcomes.values()) / played if played else None,
     }
 

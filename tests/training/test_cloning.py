@@ -173,6 +173,8 @@ def test_pretrain_goes_on_after_an_interruption_and_can_be_extended(command, mon
     second = command("pretrain", *more, "--episodes", 5, "--epochs", 0.1, "--name", "second")
     old, new = (read_manifest(each["checkpoint"]) for each in (first, second))
     assert new.tasks == ("CreateVillageAnimalPen", "MakeWaterfall") and new.sizes == old.sizes
+    assert set(new.language.words) > set(old.language.words)
+    assert first["text_goals"].keys() == {"phrase_to_option", "clip_to_text"}
     assert new.options[: len(old.options)] == old.options and "pour" not in new.options
     assert load_file(second["checkpoint"])["planner.offered"][1, len(old.options) :].all()
 
@@ -197,7 +199,7 @@ def test_a_cloning_that_could_not_work_is_refused_at_once(command, arguments, ca
 def test_the_page_and_the_api_queue_the_same_cloning(console, api):
     asked = {"name": "new", "task": ["FindCave"], "episodes": 20, "epochs": 2}
     page = asked | {"world": "voxel", "preset": "cpu", "from_policy": ["coach"]}
-    assert console.post("/training/clone/", page).status_code == 12_0002
+    assert console.post("/training/clone/", page).status_code == 302
     assert api.post("/api/training/pretrain/", asked).status_code == 202
     first, second = Run.objects.all()
     assert first.settings == second.settings and first.settings["practice"] == 12_000

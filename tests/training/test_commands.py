@@ -76,6 +76,7 @@ def test_evaluation_sets_the_teacher_above_random_play(command):
     result = command(*EVALUATE, "--policy", "teacher", "--against", "random", "--seeds", "1-5")
     assert (result["episodes"], result["crashed"], result["losses"]) == (5, 0, 0)
     assert result["success_rate"] >= 0.6 and result["against"]["success_rate"] == 0
+    assert result["rubric"]["entered_cave"] >= result["success_rate"]
     assert result["wins"] >= 3 and result["wins"] + result["ties"] == 5
 
 
