@@ -4,6 +4,7 @@ from pathlib import Path
 
 from agent.manifest import read_manifest
 from agent.outside.registry import OutsidePolicy
+from agent.outside.team import members_of
 from worlds.errors import UserError
 from worlds.tasks import TASKS
 
@@ -28,6 +29,7 @@ def check_can_play(
         manifest = read_manifest(player)
         if task not in manifest.tasks:
             raise UserError(f"{policy} was not trained on {task}.")
+        members_of(manifest)
         made_for: tuple[str, ...] = (manifest.world,)
     else:
         made_for = player.worlds

@@ -11,6 +11,7 @@ import numpy as np
 from agent.eligibility import Player
 from agent.outside.player import outside_player
 from agent.outside.registry import OutsidePolicy
+from agent.outside.team import is_team, team_player
 from worlds.actions import Action
 from worlds.minerl.game import MineRLGame
 from worlds.minerl.launching import minerl_game
@@ -60,6 +61,8 @@ def _game(
 def _observer(player: Player, task: TaskSpec, seed: int) -> AbstractContextManager[Observer]:
     if isinstance(player, OutsidePolicy):
         return outside_player(player, task, seed)
+    if isinstance(player, Path) and is_team(player):
+        return team_player(player, task, seed)
     if isinstance(player, Path):
         from agent.hierarchy import Agent
         from agent.watching import CheckpointPlayer

@@ -10,6 +10,7 @@ import numpy as np
 from agent.eligibility import Player, check_can_play
 from agent.observed import OnFrame, play_once
 from agent.outside.registry import OutsidePolicy
+from agent.outside.team import is_team
 from worlds.guests.crashes import Crashed, OnCrash, with_retries
 from worlds.playthrough import Playthrough
 from worlds.tasks import VIDEO_SIZE, TaskSpec, playable_task
@@ -41,7 +42,7 @@ def play(
     """
     spec = playable_task(task, world)
     check_can_play(player, spec.name, world, any_world=any_world)
-    if isinstance(player, OutsidePolicy) or world == "minerl":
+    if isinstance(player, OutsidePolicy) or world == "minerl" or is_team(player):
         for seed in seeds:
             episode = partial(play_once, spec, seed, player, world, on_frame)
             yield from [episode()] if on_frame else _unless_lost(episode, seed, on_crash)

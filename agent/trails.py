@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from PIL import Image
 
 from worlds.playthrough import OptionSpan
+from worlds.tasks import AGENT_SIZE
 
 FramesAt = Callable[[np.ndarray], Iterable[np.ndarray]]  # the small frames of these sorted steps
-_LEAST_CHANCE = 2e-5  # a span's probabilities are rounded to four places
+_LEAST_CHANCE = 1e-6  # a span's probabilities are rounded to four places
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,11 @@ class Trail:
     cues: np.ndarray  # [decisions, cues], as the planner's leanings read them
     chosen: np.ndarray  # [decisions, choices]
     offered: np.ndarray  # [decisions, values]: the log-chances of every choice, side by side
+
+
+def shrunk(pov: np.ndarray) -> np.ndarray:
+    """The small frame of an observation: averaged by area, as recordings are for training."""
+    return np.array(Image.fromarray(pov).resize(AGENT_SIZE, Image.Resampling.BOX))
 
 
 def recorded_chances(spans: Sequence[OptionSpan], options: Sequence[str]) -> np.ndarray:

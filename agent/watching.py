@@ -2,14 +2,12 @@
 
 from typing import Any
 
-import numpy as np
-from PIL import Image
-
 from agent.acting import Mind, act
 from agent.hierarchy import Agent
+from agent.trails import shrunk
 from worlds.actions import Action
 from worlds.playthrough import OptionSpan
-from worlds.tasks import AGENT_SIZE, TaskSpec
+from worlds.tasks import TaskSpec
 
 
 class CheckpointPlayer:
@@ -25,7 +23,5 @@ class CheckpointPlayer:
         return self._mind.conscience.blocked
 
     def act(self, observation: dict[str, Any]) -> Action:
-        # Averaged by area, as recordings are shrunk for training.
-        small = Image.fromarray(observation["pov"]).resize(AGENT_SIZE, Image.Resampling.BOX)
         inventory = observation.get("inventory")
-        return act(self._agent, [self._mind], np.array(small)[None], [inventory])[0]
+        return act(self._agent, [self._mind], shrunk(observation["pov"])[None], [inventory])[0]

@@ -1,26 +1,22 @@
-"""The whole loop, unattended, with simulated raters: for a newcomer's first ten minutes."""
+"""One round of `improve` with simulated raters: for a newcomer's first ten minutes."""
 
 import secrets
 from typing import Any
 
-from django.urls import reverse
-
-from jobs.attempts import Attempt, Watcher
+from jobs.attempts import Attempt
 from jobs.models import ACTIVE, Run
 from jobs.queueing import start_run
 from raters.studies import create_study
-from rewardmodel.evidence import fit_settings
-from training.orders import evaluation_settings, tuning_settings
-from trajectories.rollouts import launch_batch, play_batch
+from training.evaluation import Outcome, findings
+from training.rounds.foreground import see_through
+from training.rounds.models import Improvement, Round
+from training.rounds.standing import summary_of
+from training.rounds.starting import Plan, resume_improvement, start_improvement
+from trajectories.footage import request_videos
 
 TASK, PARENT = "FindCave", "starter"
-POLICIES = (PARENT, "teacher")
-RATED_SEEDS = range(200_001, 200_151)
-UNSEEN_SEEDS = "100001-100200"
-FILMED_SEEDS = range(100_001, 100_004)
-JUDGMENTS = 300
-RATER = "mistaken"  # answers one time in ten wrongly
-TUNING_STEPS = 750_000  # less than the default, to end within ten minutes on two cores
+PLAN = Plan(simulate="mistaken")  # raters who answer one time in ten wrongly
+FILMED_SEEDS = 3
 
 
 def start_showcase(user: Any = None) -> Run:
@@ -30,36 +26,43 @@ def start_showcase(user: Any = None) -> Run:
 
 
 def run_showcase(attempt: Attempt) -> dict[str, Any]:
-    from raters.simulation import simulate_raters
-
-    user, tag = attempt.run.user, f"{attempt.run.pk}-{secrets.token_hex(2)}"
-
-    def stage(start: float, end: float, title: str) -> Watcher:
-        return lambda share, note: attempt.progress(start + share * (end - start), title)
-
-    def run(kind: str, settings: dict[str, Any], watcher: Watcher) -> Run:
-        return start_run(kind, settings, user=user, queue=False, watcher=watcher)
-
-    play_batch(TASK, POLICIES, RATED_SEEDS, user=user, watcher=stage(0, 0.15, "Playing episodes"))
-    study = create_study(f"showcase-{tag}", TASK, POLICIES, seeds=RATED_SEEDS, simulated=True)
-    simulate_raters(study, JUDGMENTS, RATER, watcher=stage(0.15, 0.17, "Simulating raters"))
-    fitting = fit_settings(study.name, f"showcase-{tag}")
-    fit = run("train_reward_model", fitting, stage(0.17, 0.3, "Fitting the reward model"))
-    tuning = tuning_settings(PARENT, fit.result["reward_model"], f"tuned-{tag}", TUNING_STEPS)
-    tuned = run("tune_planner", tuning, stage(0.3, 0.7, "Tuning the planner"))
-    policy = tuned.result["policy"]
-    judging = evaluation_settings(TASK, policy, UNSEEN_SEEDS, against=PARENT)
-    proof = run("evaluate", judging, stage(0.7, 1, "Comparing before and after on unseen seeds"))
-    films = launch_batch(TASK, [PARENT, policy], FILMED_SEEDS, user=user)
-
-    links = {
-        "Watch before and after": films.get_absolute_url(),
-        "The tuning's curves": tuned.get_absolute_url(),
-        "The reward model": reverse("rewardmodel:list"),
-        "The study": study.get_absolute_url(),
-    }
-    return proof.result | {
-        "policy": policy,
-        "summary": f"{fit.result['summary']}\n{proof.result['summary']}",
+    """Nobody has to be waited for, so this job sees the round through itself."""
+    improvement = see_through(
+        _improvement(attempt), lambda standing: attempt.progress(standing.progress, standing.note)
+    )
+    round = improvement.rounds.get()
+    judged = _before_and_after(round)
+    links = {"The round": improvement.get_absolute_url()}
+    if round.trial:
+        request_videos(round.trial.episodes.filter(seed__in=round.trial.seeds[:FILMED_SEEDS]))
+        links["Watch before and after"] = round.trial.get_absolute_url()
+    return judged | {
+        "policy": str(round.challenger),
+        "promoted": round.outcome == Round.Outcome.PROMOTED,
+        "improvement": improvement.pk,
+        "summary": f"{summary_of(improvement)}\n{judged.get('summary', '')}".strip(),
         "links": [{"label": label, "url": url} for label, url in links.items()],
     }
+
+
+def _improvement(attempt: Attempt) -> Improvement:
+    if begun := Improvement.objects.filter(pk=attempt.job.result.get("improvement")).first():
+        return begun if begun.finished_at else resume_improvement(begun)
+    name = f"showcase-{attempt.run.pk}-{secrets.token_hex(2)}"
+    with attempt.writing():
+        create_study(name, TASK, [PARENT, "teacher"], world="voxel", seeds=[], simulated=True)
+        improvement = start_improvement(name, PARENT, PLAN, attempt.run.user)
+        attempt.keep({"improvement": improvement.pk})
+    return improvement
+
+
+def _before_and_after(round: Round) -> dict[str, Any]:
+    """What the judge makes of the duel's episodes."""
+    if round.trial is None:
+        return {}
+    policies, outcomes = [round.challenger, round.champion], []
+    for policy in policies:
+        episodes = round.trial.episodes.filter(policy=policy)
+        rows = episodes.values_list("seed", "steps", "success", "score")
+        outcomes.append({seed or 0: Outcome(*rest) for seed, *rest in rows})
+    return findings(TASK, "voxel", list(map(str, policies)), outcomes, len(round.trial.seeds))

@@ -11,21 +11,26 @@ from pathlib import Path
 @contextmanager
 def scratch_arena(database_url: str = "") -> Iterator[Path]:
     """Set Django up on an empty data folder, once a process. Import models inside the block."""
+    with tempfile.TemporaryDirectory(prefix="arena-benchmark-") as home:
+        open_arena(Path(home), database_url)
+        yield Path(home)
+
+
+def open_arena(home: Path, database_url: str = "") -> None:
+    """Set Django up on this data folder, once a process."""
     import django
     from django.core.management import call_command
 
-    with tempfile.TemporaryDirectory(prefix="arena-benchmark-") as home:
-        os.environ.update(
-            DJANGO_SETTINGS_MODULE="arena.settings",
-            ARENA_HOME=home,
-            ARENA_STORAGE="",
-            ARENA_URL="",
-            DATABASE_URL=database_url,
-            REDIS_URL="",
-        )
-        django.setup()
-        call_command("migrate", verbosity=0)
-        yield Path(home)
+    os.environ.update(
+        DJANGO_SETTINGS_MODULE="arena.settings",
+        ARENA_HOME=str(home),
+        ARENA_STORAGE="",
+        ARENA_URL="",
+        DATABASE_URL=database_url,
+        REDIS_URL="",
+    )
+    django.setup()
+    call_command("migrate", verbosity=0)
 
 
 def cpu_seconds() -> float:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from agent.hierarchy import Agent
+from agent.outside.team import Team
 from jobs.attempts import Attempt
 from trajectories.checkpoints import checkpoint_address, register_checkpoint
 from trajectories.files import scratch_file
@@ -13,7 +14,7 @@ from trajectories.models import Policy
 
 @contextmanager
 def new_policy(
-    attempt: Attempt, agent: Agent, description: str, parent: Policy | None = None
+    attempt: Attempt, agent: Agent | Team, description: str, parent: Policy | None = None
 ) -> Iterator[dict[str, Any]]:
     """Give the run's result so far, inside the transaction in which the run must finish."""
     with scratch_file("agent.safetensors") as path:

@@ -17,6 +17,7 @@ def stored_episodes(policy: Policy, task: Task, world: str, most: int = MAX_STOR
     usable = (
         Episode.objects.filter(policy=policy, task=task, world=world, batch__isnull=False)
         .filter(Q(world_version=VOXEL_VERSION) | Q(world_version=None) & ~Q(video=""))
+        .filter(trace__options__0__has_key="manner")  # which older versions did not record
         .exclude(seed__in=task.official_seeds)
         .exclude(seed__range=(DUEL_SEEDS[0], DUEL_SEEDS[-1]))
         .exclude(seed__in=proofs)

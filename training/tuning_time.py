@@ -5,8 +5,7 @@ from typing import Any
 
 from django.db.models import Sum
 
-from agent.manifest import read_manifest
-from agent.outside.team import member_names
+from agent.outside.team import is_team
 from jobs.crew import cores
 from jobs.models import Run, State
 from rewardmodel.models import find_reward_model
@@ -73,7 +72,7 @@ def forecast(settings: dict[str, Any]) -> Forecast:
     task = find_reward_model(settings["reward_model"]).task
     stored = stored_episodes(parent, task, world, settings["stored"])
     to_read = Episode.objects.filter(pk__in=stored).aggregate(sum=Sum("steps"))["sum"] or 0
-    player = "team" if member_names(read_manifest(checkpoint_path(parent))) else "agent"
+    player = "team" if is_team(checkpoint_path(parent)) else "agent"
     kinds = {"stored": f"{world} stored", "new": f"{world} {player}"}
 
     paces = _FIRST_GUESS | {"voxel agent": _FIRST_GUESS["voxel agent"] * cores() ** 0.7}

@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any
 from django.db import transaction
 
 from agent import eligibility
+from agent.manifest import read_manifest
 from agent.outside.registry import MINERL_PYTHON
+from agent.outside.team import members_of
 from jobs.attempts import Attempt, Watcher
 from jobs.crew import work_through
 from jobs.queueing import create_jobs, send
@@ -19,6 +21,7 @@ from trajectories.checkpoints import player_of
 from trajectories.crashes import record_crash
 from trajectories.files import scratch_file, stored
 from trajectories.models import Batch, Episode, Policy, Task, Trace
+from trajectories.telling import tell_all
 from trajectories.video import encoding
 from worlds.errors import UserError
 from worlds.guests.crashes import Crash, with_retries
@@ -43,10 +46,11 @@ def launch_batch(
     queue: bool = True,
     watcher: Watcher | None = None,
     any_world: bool = False,
+    say: str = "",
 ) -> Batch:
     """Roll out with video, one job an episode: on the workers, or here on all cores."""
     with transaction.atomic():
-        batch = _new_batch(task, policies, seeds, world, user, any_world)
+        batch = _new_batch(task, policies, seeds, world, user, any_world, say)
         players = list(batch.policies.all())
         minerl = {policy: needs_minerl(policy, world) for policy in players}
         # Seed by seed, so that the first pair can be rated early.
@@ -158,6 +162,7 @@ def store_playthrough(
         actions=playthrough.actions.tobytes(),
         options=[asdict(span) for span in playthrough.options],
         milestones=playthrough.milestones,
+        blocked=playthrough.blocked,
         scores=verdict.scores.astype("<f4").tobytes() if verdict else None,
         rubric=verdict.rubric if verdict else {},
         measures=verdict.measures if verdict else {},
@@ -173,6 +178,7 @@ def _new_batch(
     world: str,
     user: Any,
     any_world: bool = False,
+    say: str = "",
 ) -> Batch:
     task = find_task(playable_task(task_name, world).name)
     names, seeds = list(dict.fromkeys(map(str.strip, names))), list(dict.fromkeys(seeds))
@@ -187,7 +193,7 @@ def _new_batch(
     for policy in policies:
         check_can_play(policy, task, world, any_world)
     batch = Batch.objects.create(task=task, world=world, seeds=seeds, user=user)
-    batch.policies.set(policies)
+    batch.policies.set(tell_all(policies, say) if say else policies)
     return batch
 
 
@@ -199,4 +205,8 @@ def check_can_play(policy: Policy, task: Task, world: str, any_world: bool = Fal
 
 def needs_minerl(policy: Policy, world: str) -> bool:
     """Whether only a machine that has MineRL's interpreter can play this."""
-    return world == "minerl" or getattr(player_of(policy), "python", None) == MINERL_PYTHON
+    if world == "minerl":
+        return True
+    player = player_of(policy)
+    players: Sequence[object] = members_of(read_manifest(player)) if isinstance(player, Path) else [player]
+    return any(getattr(each, "python", None) == MINERL_PYTHON for each in players)

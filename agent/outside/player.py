@@ -37,9 +37,11 @@ class OutsidePlayer:
 
 
 @contextmanager
-def outside_player(policy: OutsidePolicy, task: TaskSpec, seed: int) -> Iterator[OutsidePlayer]:
+def outside_player(
+    policy: OutsidePolicy, task: TaskSpec, seed: int, spare: Spare = SPARE_POLICY
+) -> Iterator[OutsidePlayer]:
     """The policy, reset for one episode. If it raises, dies or hangs, this raises Crashed."""
-    with SPARE_POLICY.lend(policy, lambda: _load(policy)) as guest:
+    with spare.lend(policy, lambda: _load(policy)) as guest:
         guest.call("reset", policy.load_seconds, task=task.name, seed=seed)
         yield OutsidePlayer(guest, policy.act_seconds)
 

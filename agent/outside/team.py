@@ -11,17 +11,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 from safetensors.numpy import load_file, save_file
 
-from agent.manifest import FINISH, PRESETS, Manifest, read_manifest
-from agent.outside.player import OutsidePlayer, outside_player
+from agent.manifest import PRESETS, Manifest, read_manifest
+from agent.outside.player import SPARE_POLICY, OutsidePlayer, outside_player
 from agent.outside.registry import OutsidePolicy, outside_policies
-from agent.trails import FramesAt, Trail, recorded_chances
+from agent.trails import FramesAt, Trail, recorded_chances, shrunk
 from worlds.actions import Action, Key
 from worlds.errors import UserError
-from worlds.playthrough import OptionSpan
-from worlds.tasks import AGENT_SIZE, TaskSpec
+from worlds.guests.spare import Spare
+from worlds.playthrough import FINISH, OptionSpan
+from worlds.tasks import TaskSpec
 
 MEMBER = "outside:"  # starts the name of an option that is an outside policy
 MOST_MEMBERS = 8
@@ -30,6 +30,7 @@ _LOYALTY = 3.0  # logits in favour of the member that is already playing
 _GRID = 8  # cells a side
 _VIEW = 3 * _GRID**2
 _TENSOR = "planner.leanings.weights"
+_SPARES = [SPARE_POLICY, *(Spare() for _ in range(MOST_MEMBERS - 1))]  # each stays loaded
 
 
 @dataclass
@@ -83,8 +84,6 @@ class Team:
 class TeamPlayer:
     """Only the member at play is shown the game. The others keep their state until their turn."""
 
-    blocked: list[int] = []
-
     def __init__(self, team: Team, members: list[OutsidePlayer], task: TaskSpec, seed: int) -> None:
         self.options: list[OptionSpan] = []
         self._team, self._members, self._limit = team, members, task.max_steps
@@ -116,14 +115,13 @@ class TeamPlayer:
         self._due = self._steps + LONGEST_TURN
 
 
-def shrunk(pov: np.ndarray) -> np.ndarray:
-    """Averaged by area, as recordings are shrunk for training."""
-    return np.array(Image.fromarray(pov).resize(AGENT_SIZE, Image.Resampling.BOX))
-
-
 def member_names(manifest: Manifest) -> list[str]:
     """Empty unless it is a team's."""
     return [name.removeprefix(MEMBER) for name in manifest.options if name.startswith(MEMBER)]
+
+
+def is_team(player: object) -> bool:
+    return isinstance(player, Path) and bool(member_names(read_manifest(player)))
 
 
 def members_of(manifest: Manifest) -> list[OutsidePolicy]:
@@ -143,7 +141,7 @@ def team_player(path: Path, task: TaskSpec, seed: int) -> Iterator[TeamPlayer]:
     team = Team.load(path)
     with ExitStack() as stack:
         members = [
-            stack.enter_context(outside_player(member, task, seed, seat))
-            for seat, member in enumerate(members_of(team.manifest))
+            stack.enter_context(outside_player(member, task, seed, spare))
+            for member, spare in zip(members_of(team.manifest), _SPARES, strict=False)
         ]
         yield TeamPlayer(team, members, task, seed)

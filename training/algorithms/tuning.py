@@ -1,70 +1,118 @@
-"""Tunes the planner against a learned reward. It reads no verdict and trains no lower level."""
+"""Tunes the planner against a learned reward. It reads no verdict and trains no lower level.
 
-import math
+It plays in waves, and after each one fits the leanings again to every episode so far.
+"""
+
+import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from math import ceil
+from pathlib import Path
 
 import numpy as np
-import torch
-from torch.optim.swa_utils import AveragedModel
+from safetensors import safe_open
+from safetensors.numpy import load_file, save_file
 
-from agent.hierarchy import Agent
-from agent.memory import TICK
-from agent.tables import SEATS, Table, advance_all
-from rewardmodel.features import STRIDE
 from rewardmodel.reward import Reward
-from training.algorithms.experience import Experience, experience_of
-from training.algorithms.planner_learning import Learner, LearningSettings
+from training.algorithms.experience import Experience
+from training.algorithms.planner_learning import LearningSettings, Lesson, learn
+from training.algorithms.pupils import PLAYS_A_SEED, Pupil
 from worlds.seeds import TRAINING_SEEDS
-from worlds.tasks import TaskSpec
-
-Report = Callable[[int, dict[str, float]], None]  # world steps so far, and the curves' new points
-_ROUNDS = 20 * TICK
-_SETTLING = 0.65  # the share of the budget after which the planner's weights are averaged
 
 
 @dataclass(frozen=True)
 class TuningSettings:
-    steps: int  # of the world; the episodes under way by then are played to their end
-    episodes_per_update: int = 24
-    pessimism: float = 1.0  # ensemble deviations taken off the reward
+    steps: int  # new ones; whole episodes are played, so it ends near this and not on it
+    waves: int = 3  # at least
+    longest_wave: int = 250_000  # steps
     learning: LearningSettings = field(default_factory=LearningSettings)
 
 
-def tune(
-    agent: Agent,
-    task: TaskSpec,
-    reward: Reward,
-    settings: TuningSettings,
-    seed: int,
-    report: Report,
-) -> None:
-    """Change `agent.planner` in place."""
-    cores = torch.get_num_threads()
-    rng, *table_rngs = np.random.default_rng(seed).spawn(1 + cores)
-    seats = min(SEATS, math.ceil(settings.steps / (cores * 5 * task.max_steps)))
-    tables = [Table(agent, task, _seeds(each), seats, STRIDE) for each in table_rngs]
-    learner = Learner(agent, settings.learning, rng)
-    fresh: list[Experience] = []
-    # Each update also wanders by the luck of its episodes, and the late ones' mean cancels that.
-    settled = AveragedModel(agent.planner)
-    while playing := [table for table in tables if not table.done]:
-        for play in advance_all(playing, _ROUNDS):
-            fresh.append(experience_of(play, task.max_steps, reward, settings.pessimism))
-        steps, curves = sum(table.steps for table in tables), {}
-        if steps >= settings.steps:
-            for table in tables:
-                table.seeds = iter(())
-        # Those that end last are the longest, so they are learned from only with all the rest.
-        due = len(fresh) >= settings.episodes_per_update and steps < settings.steps
-        if due or (fresh and all(table.done for table in tables)):
-            curves, fresh = learner.learn(fresh, steps / settings.steps), []
-            if steps >= _SETTLING * settings.steps:
-                settled.update_parameters(agent.planner)
-        report(steps, curves)
-    agent.planner.load_state_dict(settled.module.state_dict())
+@dataclass
+class Position:
+    """How far a tuning has got."""
+
+    recalled: list[int] = field(default_factory=list)  # the stored episodes that it has read
+    steps: int = 0  # new ones, in episodes that it has kept
+    waves: int = 0  # begun
+    wave_began: int = 0  # with this many episodes
+    unplayed: list[int] = field(default_factory=list)  # seeds of the present wave
 
 
-def _seeds(rng: np.random.Generator) -> Iterator[int]:
-    while True:
-        yield int(rng.integers(TRAINING_SEEDS.start, TRAINING_SEEDS.stop))
+class Tuning:
+    """Between any two seeds it can be saved, and then go on to the very same result."""
+
+    def __init__(self, pupil: Pupil, reward: Reward, settings: TuningSettings, seed: int) -> None:
+        self.pupil, self.position = pupil, Position()
+        self._reward, self._settings, self._seed = reward, settings, seed
+        self._episodes: list[Experience] = []
+
+    @property
+    def episodes(self) -> int:
+        return len(self._episodes)
+
+    def remember(self, episode_id: int, episode: Experience) -> None:
+        self.position.recalled.append(episode_id)
+        self._episodes.append(episode)
+
+    def run(self, scratch: Path, tick: Callable[[int], None]) -> Iterator[dict[str, float]]:
+        """Pause after each seed, and give the curves' new points after each wave."""
+        at, pupil = self.position, self.pupil
+        while at.unplayed or self._begin_wave():
+            for plays in pupil.practise(list(at.unplayed), scratch, tick):
+                for each in plays:
+                    scores = self._reward.score(each.glimpses, each.actions, len(each.actions))
+                    self._episodes.append(
+                        Experience.of(each.seed, each.trail, scores, pupil.leanings)
+                    )
+                    at.steps += len(each.actions)
+                at.unplayed.remove(plays[0].seed)
+                if at.unplayed:
+                    yield {}
+            at.unplayed.clear()  # what is left kept crashing
+            yield self._curves()
+
+    def learn(self) -> Lesson:
+        # Episodes end in an order that depends on the number of cores. Their sum must not.
+        ordered = sorted(self._episodes, key=lambda each: (each.seed[0], each.durations.tolist()))
+        lesson = learn(Experience.join(ordered), self.pupil.menu, self._settings.learning)
+        self.pupil.lean(lesson.leanings)
+        return lesson
+
+    def save(self, path: Path) -> None:
+        tensors = vars(Experience.join(self._episodes)) | {"leanings": self.pupil.leanings}
+        save_file(tensors, path, {"position": json.dumps(asdict(self.position))})
+
+    def restore(self, path: Path) -> None:
+        with safe_open(path, "numpy") as file:
+            self.position = Position(**json.loads(file.metadata()["position"]))
+        tensors = load_file(path)
+        self.pupil.lean(tensors.pop("leanings"))
+        self._episodes = Experience(**tensors).split()
+
+    def _begin_wave(self) -> bool:
+        at, settings = self.position, self._settings
+        lengths = [each.durations.sum() for each in self._episodes]
+        plays = PLAYS_A_SEED if self.pupil.batched else 1
+        a_seed = plays * np.mean(lengths or [self.pupil.task.max_steps / 4])
+        left = settings.steps - at.steps
+        wanted = min(left / max(settings.waves - at.waves, 1), settings.longest_wave)
+        # A last wave of a few episodes would keep the cores waiting for the longest of them.
+        if left <= 0 or (at.waves and left < max(a_seed / 2, settings.steps / 10)):
+            return False
+        if self._episodes and not at.waves:
+            self.learn()
+        rng = np.random.default_rng([self._seed, at.waves])
+        seeds = rng.choice(len(TRAINING_SEEDS), ceil(wanted / a_seed), replace=False)
+        at.unplayed, at.waves = (TRAINING_SEEDS.start + seeds).tolist(), at.waves + 1
+        at.wave_began = len(self._episodes)
+        return True
+
+    def _curves(self) -> dict[str, float]:
+        lesson, latest = self.learn(), self._episodes[self.position.wave_began :]
+        return {
+            "learned return": float(np.mean([each.returns[0].mean() for each in latest])),
+            "episode steps": float(np.mean([each.durations.sum() for each in latest])),
+            "KL from parent": lesson.divergence,
+            "entropy": lesson.entropy,
+        }

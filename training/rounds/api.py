@@ -59,7 +59,7 @@ class ImprovementSerializer(serializers.ModelSerializer[Improvement]):
         ]
 
 
-class StandingSerializer(serializers.Serializer[Any]):
+class RoundStandingSerializer(serializers.Serializer[Any]):
     progress = serializers.FloatField()
     note = serializers.CharField()
     awaited = serializers.CharField(allow_null=True, help_text="The study that people must rate.")
@@ -87,11 +87,11 @@ class Improvements(viewsets.ReadOnlyModelViewSet[Improvement]):
         started = starting.start_improvement(study, policy, plan, request.user)
         return Response(ImprovementSerializer(started).data, status.HTTP_202_ACCEPTED)
 
-    @extend_schema(responses=StandingSerializer)
+    @extend_schema(responses=RoundStandingSerializer)
     @action(detail=True)
     def standing(self, request: Request, pk: str) -> Response:
         """How far it has got, and what it is waiting for."""
-        return Response(StandingSerializer(standing_of(self.get_object())).data)
+        return Response(RoundStandingSerializer(standing_of(self.get_object())).data)
 
     @extend_schema(responses={(200, "application/json"): OpenApiTypes.OBJECT})
     @action(detail=True)
