@@ -129,7 +129,7 @@ def _plan(agent: Agent, minds: Sequence[Mind], features: Tensor, dice: np.ndarra
     for row, (mind, choice) in enumerate(zip(minds, chosen, strict=True)):
         offered = agent.planner.offered[mind.task].tolist()
         shares = zip(names, choices[row, 0].exp().tolist(), offered, strict=True)
-        odds = {name: round(share, 4) for name, share, usable in shares if usable}
+        odds = {name: round(share, 4) for name, share, usable in shares if usable or share > 1e-4}
         span = OptionSpan(mind.memory.steps, names[choice[0]], odds, tuple(choice[1:].tolist()))
         seen = features[row].numpy().copy()
         mind.decisions.append(Decision(span, seen, situations[row], choice, chances[row]))

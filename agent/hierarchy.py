@@ -10,6 +10,7 @@ from agent.manifest import Manifest, read_manifest
 from agent.motor import Motor
 from agent.planner import Planner
 from agent.skills import Skills
+from agent.text_goals import TextGoals
 from worlds.errors import UserError
 
 
@@ -21,6 +22,8 @@ class Agent(nn.Module):
         self.skills = Skills(manifest.sizes, len(manifest.options))
         self.motor = Motor(manifest.sizes, len(manifest.options), len(manifest.items))
         self.motor.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        if manifest.language:
+            self.planner.text_goals = TextGoals(manifest, manifest.language)
 
     @classmethod
     def load(cls, path: Path) -> "Agent":

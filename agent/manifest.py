@@ -6,6 +6,7 @@ from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
 
+from agent.phrases import Language
 from worlds.errors import UserError
 from worlds.playthrough import FINISH
 from worlds.tasks import WORLDS
@@ -51,6 +52,7 @@ class Manifest:
     sizes: Sizes
     made_by: str = ""  # the command
     items: tuple[str, ...] = ()  # that it can be told of, where a task shows the inventory
+    language: Language | None = None  # if it has text goals
 
     def __post_init__(self) -> None:
         if self.world not in WORLDS:
@@ -82,6 +84,8 @@ def read_manifest(path: Path) -> Manifest:
         fields = json.loads(metadata[FORMAT])
         sizes = Sizes(**fields["sizes"] | {"channels": tuple(fields["sizes"]["channels"])})
         tasks, options, items = (tuple(fields[name]) for name in ("tasks", "options", "items"))
-        return Manifest(fields["world"], tasks, options, sizes, str(fields["made_by"]), items)
+        spoken, made_by = fields.get("language"), str(fields["made_by"])
+        language = Language(**spoken | {"words": tuple(spoken["words"])}) if spoken else None
+        return Manifest(fields["world"], tasks, options, sizes, made_by, items, language)
     except (KeyError, TypeError, ValueError, RecursionError) as error:
         raise UserError(f"That checkpoint's manifest is damaged: {error}.") from error

@@ -12,6 +12,7 @@ from agent.goals import MANNER
 from agent.leanings import Leanings
 from agent.manifest import HEADS, Sizes
 from agent.memory import CONTEXT, NO_OPTION, OUTCOME, REMEMBERED, Memory
+from agent.text_goals import TextGoals
 from agent.waves import Waves
 
 
@@ -72,6 +73,7 @@ class Planner(nn.Module):
         self.manner = Choices(width, MANNER.sizes)
         self.leanings = Leanings(tasks, sizes.features, (options, *MANNER.sizes))
         self.register_buffer("offered", torch.ones(tasks, options, dtype=torch.bool))
+        self.text_goals: TextGoals | None = None
         self.register_buffer("follows", torch.ones(options - NO_OPTION, options, dtype=torch.bool))
 
     def forward(self, at: Situations) -> Tensor:
@@ -87,4 +89,6 @@ class Planner(nn.Module):
         spare = (0, logits.shape[1] - manner.shape[2])
         manner = nn.functional.pad(manner, spare, value=IMPOSSIBLE)
         choices: Tensor = self.leanings(at, torch.cat([logits.log_softmax(1)[:, None], manner], 1))
-        return choices
+        if self.text_goals is None:
+            return choices
+        return self.text_goals.steer(choices, self.offered[at.task])

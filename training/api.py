@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agent.manifest import PRESETS
+from agent.phrases import ENCODERS, OWN_WORDS
 from jobs.api import RunSerializer, SeededSerializer, queue_run
 from training import cloning_orders, orders
 from worlds.tasks import WORLDS
@@ -44,6 +45,7 @@ class CloningSerializer(SeededSerializer):
     world = serializers.ChoiceField(WORLDS, default="voxel")
     device = serializers.ChoiceField(cloning_orders.DEVICES, default="auto")
     preset = serializers.ChoiceField(list(PRESETS), default="cpu")
+    text_encoder = serializers.ChoiceField(ENCODERS, default=OWN_WORDS)
 
 
 class Training(viewsets.ViewSet):

@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from agent.manifest import PRESETS, read_manifest
+from agent.phrases import ENCODERS, OWN_WORDS
 from training.labelling import CLONABLE
 from trajectories.catalogue import find_policy, find_task, known_world
 from trajectories.checkpoints import check_new_name, checkpoint_path
@@ -39,6 +40,7 @@ def pretraining_settings(
     start_from: str | None = None,
     world: str = "voxel",
     device: str = "auto",
+    text_encoder: str = OWN_WORDS,
 ) -> dict[str, Any]:
     """By default it clones the coach, or the teacher where a task has no coach."""
     tasks, world = _built_in(task), known_world(world)
@@ -56,7 +58,11 @@ def pretraining_settings(
         raise UserError("Only an agent that is cloned from the coach can practise with it.")
     if not 0 < epochs <= MAX_EPOCHS:
         raise UserError(f"The epochs must be above 0 and at most {MAX_EPOCHS:,}.")
-    for noun, asked, known in (("preset", preset, PRESETS), ("device", device, DEVICES)):
+    for noun, asked, known in (
+        ("preset", preset, PRESETS),
+        ("device", device, DEVICES),
+        ("text encoder", text_encoder, ENCODERS),
+    ):
         if asked not in known:
             raise UserError(f"There is no {noun} {asked!r}. There are: {', '.join(known)}.")
     if start_from:
@@ -72,6 +78,7 @@ def pretraining_settings(
         "start_from": parent.name if start_from else None,
         "world": world,
         "device": device,
+        "text_encoder": text_encoder,
     }
 
 

@@ -8,11 +8,14 @@ import torch
 
 from agent.hierarchy import Agent
 from agent.manifest import PRESETS, Manifest
+from agent.phrases import OWN_WORDS
+from agent.text_goals import sentence_model
 from jobs.attempts import Attempt, Watcher
 from training.algorithms.cloning import CloningSettings
 from training.algorithms.curriculum import Curriculum, Plan
 from training.algorithms.descent import pick_device
 from training.algorithms.shelf import Shelf
+from training.algorithms.text.alignment import align_text
 from training.products import new_policy
 from training.syllabus import Syllabus
 from trajectories.catalogue import find_policy
@@ -28,6 +31,8 @@ def pretrain(attempt: Attempt) -> dict[str, Any]:
     settings, seed = attempt.settings, attempt.run.seed
     cloning = CloningSettings(device=pick_device(settings["device"]))
     parent = find_policy(settings["start_from"]) if settings["start_from"] else None
+    if settings["text_encoder"] != OWN_WORDS:
+        sentence_model()  # if it cannot be had, fail now and not after hours
 
     def stage(start: float, end: float) -> Watcher:
         return lambda share, note: attempt.progress(start + share * (end - start), note)
@@ -53,10 +58,12 @@ def pretrain(attempt: Attempt) -> dict[str, Any]:
     agent = curriculum.chosen.eval()
     curriculum.cloner.agent.load_state_dict(agent.state_dict())
     losses = curriculum.cloner.held_out_losses(shelf)
+    attempt.progress(1.0, "Aligning clips with text")
+    understood = align_text(agent, shelf, seed, settings["text_encoder"])
     description = f"Cloned from {len(syllabus):,} episodes by {', '.join(settings['policies'])}"
     description += ", then coached." if settings["practice"] else "."
     with new_policy(attempt, agent, description, parent) as result:
-        return attempt.finish(result | {"held_out_losses": losses})
+        return attempt.finish(result | {"held_out_losses": losses, "text_goals": understood})
 
 
 def _pupil(settings: dict[str, Any], seed: int, options: list[str], parent: Policy | None) -> Agent:
@@ -75,7 +82,7 @@ def _pupil(settings: dict[str, Any], seed: int, options: list[str], parent: Poli
     }
     fields |= {"world": settings["world"], "made_by": _command(settings, seed)}
     if known:
-        return known.extended(replace(known.manifest, **fields))
+        return known.extended(replace(known.manifest, language=None, **fields))
     agent = Agent(Manifest(sizes=PRESETS[settings["preset"]], **fields))
     for shown_so_far in (agent.motor.allowed, agent.planner.offered, agent.planner.follows):
         shown_so_far.fill_(False)
@@ -97,5 +104,7 @@ def _command(settings: dict[str, Any], seed: int) -> str:
     flags = {"task": " ".join(settings["tasks"]), "from-policy": " ".join(settings["policies"])}
     flags |= {name: settings[name] for name in ("episodes", "practice", "epochs", "preset")}
     flags |= {"start-from": settings["start_from"], "world": settings["world"], "seed": seed}
+    if settings["text_encoder"] != OWN_WORDS:
+        flags["text-encoder"] = settings["text_encoder"]
     given = (f"--{name} {value}" for name, value in flags.items() if value is not None)
     return f"pretrain {' '.join(given)}"

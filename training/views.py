@@ -10,6 +10,7 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from agent.manifest import PRESETS
+from agent.phrases import MINILM, OWN_WORDS
 from jobs.pages import posted, shown_on
 from jobs.queueing import start_run
 from rewardmodel.models import RewardModel
@@ -93,6 +94,12 @@ class PretrainForm(forms.Form):
     )
     preset = forms.ChoiceField(
         choices=[(name, name) for name in PRESETS], initial="cpu", help_text="Of new weights."
+    )
+    text_encoder = forms.TypedChoiceField(
+        choices=[(OWN_WORDS, "Its own words"), (MINILM, "MiniLM, from the text extra")],
+        required=False,
+        empty_value=OWN_WORDS,
+        help_text="How it reads a phrase that tells it what to do.",
     )
 
 

@@ -174,6 +174,9 @@ class LaunchSerializer(serializers.Serializer[Any]):
     seeds = serializers.CharField(help_text="Such as 1-20 or 3,5,8.")
     world = serializers.ChoiceField(WORLDS, default="voxel")
     any_world = serializers.BooleanField(default=False, help_text="Allow policies of another.")
+    say = serializers.CharField(
+        default="", allow_blank=True, help_text="What the learned policies should do."
+    )
 
     def validate_seeds(self, text: str) -> list[int]:
         return parse_seeds(text)

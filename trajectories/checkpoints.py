@@ -35,8 +35,7 @@ def register_checkpoint(
 ) -> Policy:
     """Copy a checkpoint into storage as a new policy."""
     name, manifest = check_new_name(name), read_manifest(path)
-    with path.open("rb") as file:
-        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+    sha256 = digest_of(path)
     try:
         with stored(path, "checkpoints") as checkpoint, transaction.atomic():
             return Policy.objects.create(
@@ -51,6 +50,11 @@ def register_checkpoint(
             )
     except IntegrityError:
         raise _taken(name) from None
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def register_upload(

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 
+from agent.phrases import MAX_PHRASE
 from trajectories.models import MAX_NAME, MAX_TEXT, WORLD_CHOICES, Policy
 from worlds.tasks import TASKS
 
@@ -34,6 +35,12 @@ class BatchForm(forms.Form):
         error_messages={"required": "Choose at least one policy."},
     )
     seeds = forms.CharField(initial="1-10", help_text="Such as 1-20 or 3,5,8.")
+    say = forms.CharField(
+        max_length=MAX_PHRASE,
+        required=False,
+        help_text="Optional. What the learned policies should do all episode, such as “look "
+        "around”. Each then plays under a name of its own.",
+    )
     any_world = forms.BooleanField(label="Allow a policy made for another world", required=False)
 
 

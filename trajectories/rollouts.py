@@ -208,5 +208,5 @@ def needs_minerl(policy: Policy, world: str) -> bool:
     if world == "minerl":
         return True
     player = player_of(policy)
-    players: Sequence[object] = members_of(read_manifest(player)) if isinstance(player, Path) else [player]
-    return any(getattr(each, "python", None) == MINERL_PYTHON for each in players)
+    team = members_of(read_manifest(player)) if isinstance(player, Path) else []
+    return any(getattr(each, "python", None) == MINERL_PYTHON for each in [player, *team])

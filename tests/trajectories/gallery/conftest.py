@@ -18,7 +18,14 @@ def make_episode():
             OptionSpan(20, "go_deeper", {"explore": 0.25, "go_deeper": 0.75}),
         ]
         verdict = Verdict(True, {"entered_cave": True}, {"depth": 3.0}, np.full(30, 0.25, "f4"))
-        play = Playthrough(seed, np.array(rows, ACTION_DTYPE), options, Ending.TIME_LIMIT, verdict)
+        play = Playthrough(
+            seed,
+            np.array(rows, ACTION_DTYPE),
+            options,
+            Ending.TIME_LIMIT,
+            verdict,
+            blocked=[4, 5, 12],
+        )
         task, policy = Task.objects.get(name="FindCave"), Policy.objects.get(name="random")
         episode = store_playthrough(task, policy, play)
         values = np.array([np.nan, *range(1, 30)], "<f4")

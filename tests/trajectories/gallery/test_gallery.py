@@ -90,6 +90,7 @@ def test_a_worker_is_asked_once_for_the_picture_of_a_replay(console, make_episod
 def test_the_api_gives_the_timeline_and_makes_a_video_on_demand(api, make_episode):
     address = f"/api/episodes/{make_episode().pk}/"
     timeline = api.get(f"{address}timeline/").json()
+    assert timeline["blocked"] == [4, 5, 12]
     assert timeline["actions"]["yaw"] == [0] * 20 + [2.5] * 10
     assert [each["values"][:2] for each in timeline["series"]] == [[0.25, 0.5], [None, 1]]
     assert api.get(f"{address}video/").status_code == 404

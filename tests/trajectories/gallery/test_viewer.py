@@ -25,6 +25,12 @@ def test_everything_follows_the_playhead_of_a_video_made_on_demand(
     expect(held).to_have_text(["forward"])
     expect(video).to_have_js_property("currentTime", 19.5 / 20)
 
+    expect(page.locator(".lane.blocked path")).to_have_attribute("d", "M4 0v1H6v-1zM12 0v1H13v-1z")
+    for step in ("4", "12"):
+        page.get_by_role("button", name="Go to the next").click()
+        expect(page.locator("#position")).to_have_value(step)
+        expect(page.locator("kbd.blocked")).to_have_text("attack")
+
     page.locator(".lane.options rect").last.click()
     expect(page.locator("#option")).to_have_text("go deeper")
     assert video.evaluate("video => video.currentTime") > 1

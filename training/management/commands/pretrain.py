@@ -4,6 +4,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from agent.manifest import PRESETS
+from agent.phrases import ENCODERS, OWN_WORDS
 from jobs.commands import ArenaCommand
 from training import cloning_orders as orders
 from worlds.seeds import run_seed
@@ -27,6 +28,7 @@ class Command(ArenaCommand):
         add("--start-from", metavar="POLICY", help="Begin with its weights, and its size.")
         add("--world", choices=WORLDS, default="voxel")
         add("--device", choices=orders.DEVICES, default="auto")
+        add("--text-encoder", choices=ENCODERS, default=OWN_WORDS, help="For rollout --say.")
         add("--seed", type=run_seed, default=0)
 
     def perform(self, **options: Any) -> dict[str, Any]:

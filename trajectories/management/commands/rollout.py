@@ -19,6 +19,9 @@ class Command(ArenaCommand):
         parser.add_argument("--task", required=True, help="Such as FindCave, or MineRL's id.")
         parser.add_argument("--policy", required=True, nargs="+", action="extend")
         parser.add_argument("--seeds", required=True, help="Such as 1-20 or 3,5,8.")
+        parser.add_argument(
+            "--say", default="", help="What learned policies should do, such as 'look around'."
+        )
         parser.add_argument("--world", default="voxel", help="voxel or minerl.")
         parser.add_argument(
             "--any-world", action="store_true", help="Allow a policy made for the other world."
@@ -34,6 +37,7 @@ class Command(ArenaCommand):
                 queue=self.queued,
                 watcher=watcher,
                 any_world=options["any_world"],
+                say=options["say"],
             )
         stopped = batch.jobs.filter(state__in=[State.FAILED, State.CANCELLED])
         crashed = lost_episodes(batch).count()
