@@ -51,7 +51,7 @@ def recall(
     starts = np.array([span.start for span in spans])
     steps, places = np.unique([starts, np.maximum(starts - TICK, 0)], return_inverse=True)
     frames = torch.from_numpy(np.array([frame.copy() for frame in frames_at(steps)]))
-    items = torch.from_numpy(carried(None, agent.manifest.items)).expand(len(spans), -1)
+    items = torch.from_numpy(np.array([carried(None, agent.manifest.items)] * len(spans)))
     seen = agent.motor.see(*frames[places.reshape(2, -1)])
     features = agent.motor.belongings(seen, torch.tensor(interfaces, dtype=torch.float32), items)
     return _trail(agent, spans, features, situations)

@@ -65,7 +65,7 @@ def taste(experiment: Experiment) -> bool:
 
 
 def shuffled(experiment: Experiment, runs: int) -> bool:
-    """Only the teaching is shuffled. The duel's raters are honest, and can promote a lucky guess."""
+    """Only the teaching is shuffled. The duel is honest, and can promote a lucky guess."""
     promoted, parent = 0, experiment.parent
     for run in range(runs):
         study = _shuffled_study(experiment, run)

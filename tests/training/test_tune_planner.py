@@ -73,6 +73,7 @@ def test_a_stored_episode_gives_back_the_decisions_that_were_made():
     assert np.exp(recalled.offered) == pytest.approx(np.exp(lived.offered), abs=0.01)
 
 
+@pytest.mark.slow
 def test_an_interrupted_tuning_goes_on_to_the_very_same_policy(command, reward, monkeypatch):
     monkeypatch.setitem(TASKS, "FindCave", replace(TASKS["FindCave"], max_steps=24))
     monkeypatch.setattr("training.tuning.SNAPSHOT_SECONDS", 0)

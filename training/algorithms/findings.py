@@ -16,6 +16,7 @@ from training.algorithms.experience import Experience, Menu
 VIEW_COMPONENTS = 12
 MOST_FINDINGS = 24
 _FEWEST_CONTRASTS = 2.0  # the Fisher information below which a choice has hardly been tried
+_SCEPTICISM = np.array([2, 10, 10])  # by the kind of occasion: a plain habit is the likelier
 _RARE = 1e-3  # a value that is never likelier than this is left alone
 
 
@@ -36,7 +37,7 @@ class Occasions:
         components = np.linalg.eigh(view.T @ view)[1][:, ::-1][:, :VIEW_COMPONENTS]
         degrees = np.column_stack([unit[:, time], unit[:, time + 1 :] @ components])
         degrees -= np.outer(always, mean @ degrees)
-        degrees /= 2 * (cues @ degrees).std(axis=0) + 1e-3
+        degrees /= (cues @ degrees).std(axis=0) + 1e-3
         before = ["at the start", *(f"after {option}" for option in menu.options)]
         names = ["", *(before[cue] for cue in ended), "as time goes on"]
         names += ["depending on the view"] * components.shape[1]
@@ -116,4 +117,5 @@ def _bars(information: np.ndarray, occasions: Occasions, manner: np.ndarray) -> 
     """The deviations that chance alone would reach among so many habits of the same family."""
     families = (2 * occasions.kinds[:, None] + manner).ravel()
     sizes = np.bincount(families, information >= _FEWEST_CONTRASTS)
-    return np.asarray(np.sqrt(2 * np.log(2 * np.maximum(sizes[families], 1))))
+    rivals = _SCEPTICISM[families // 2] * np.maximum(sizes[families], 1)
+    return np.asarray(np.sqrt(2 * np.log(rivals)))

@@ -97,7 +97,7 @@ def _features(
     state = np.column_stack([np.ones(len(time)), ended, chances, if_finished[:, 0]])
     state = state[:, state.any(axis=0)]
     siblings = _siblings(played, won[:, 0])[:, None]
-    return np.column_stack([state, state * late, late**2, siblings, siblings * late, view / 4])
+    return np.column_stack([state, state * late, late**2, siblings, siblings * late, view / 8])
 
 
 def _siblings(played: Experience, won: np.ndarray) -> np.ndarray:

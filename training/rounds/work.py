@@ -59,7 +59,8 @@ def simulate_chosen(
 
     while (missing := judgments - judgments_given(study)) > 0:
         asked = min(missing, ASKED_AT_ONCE)
-        ask_pairs(study, asked, seed, report=report)
+        if missing < judgments:  # the study's own pairs come first: they set policies side by side
+            ask_pairs(study, asked, seed, report=report)
         if not simulate_raters(study, asked, teacher, seed, report, taste=taste):
             break
 

@@ -1,4 +1,4 @@
-"""Rounds in which playing and tuning are made up. Rating, fitting, scoring and the duel are real."""
+"""Rounds whose playing and tuning are made up. Rating, fitting, scoring and duels are real."""
 
 from dataclasses import replace
 
