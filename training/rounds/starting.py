@@ -16,6 +16,7 @@ from training.orders import DEFAULT_STEPS, MAX_TUNING_STEPS, check_tunable
 from training.rounds import stages
 from training.rounds.batches import MAX_SEEDS
 from training.rounds.models import Improvement
+from training.rounds.rating import close_duel
 from trajectories.catalogue import find_policy
 from worlds.errors import UserError
 
@@ -90,6 +91,8 @@ def conclude_improvement(improvement: Improvement) -> Improvement:
     with stages.held(improvement.pk) as current:
         if current.state != State.DONE:
             queueing.cancel(Job.objects.filter(rounds__improvement=current))
+            if duel := current.rounds.latest("number").duel:
+                close_duel(duel)
             stages.conclude(current)
     return current
 
