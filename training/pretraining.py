@@ -82,7 +82,10 @@ def _pupil(settings: dict[str, Any], seed: int, options: list[str], parent: Poli
     }
     fields |= {"world": settings["world"], "made_by": _command(settings, seed)}
     if known:
-        return known.extended(replace(known.manifest, language=None, **fields))
+        agent = known.extended(replace(known.manifest, language=None, **fields))
+        # A task that is taught anew uses the options of its new lessons alone.
+        agent.planner.offered[[agent.task_index(task) for task in settings["tasks"]]] = False
+        return agent
     agent = Agent(Manifest(sizes=PRESETS[settings["preset"]], **fields))
     for shown_so_far in (agent.motor.allowed, agent.planner.offered, agent.planner.follows):
         shown_so_far.fill_(False)
