@@ -24,6 +24,7 @@ from training.algorithms.text.wordings import Wordings, wordings_of
 from worlds.actions import ACTION_DTYPE, BIT
 from worlds.seeds import TRAINING_SEEDS, parse_seeds
 from worlds.tasks import AGENT_SIZE, TASKS
+from worlds.teachers.players import COACHES
 from worlds.voxel.camera import Camera
 from worlds.voxel.game import Game
 
@@ -48,6 +49,9 @@ ORDERS = [
 def clips_of(agent: Agent, seeds: Sequence[int], each: int) -> Clips:
     def demonstrations() -> Iterator[Demonstration]:
         for task in map(TASKS.__getitem__, agent.manifest.tasks):
+            if not set(COACHES[task.name].OPTIONS) <= set(agent.manifest.options):
+                print(f"No clips of {task.name}: the checkpoint lacks some of its coach's options.")
+                continue
             for shown in play(task.name, seeds, "coach"):
                 sightings = partial(replayed, task, shown.seed, shown.actions, agent.manifest.items)
                 yield Demonstration(

@@ -78,6 +78,7 @@ GET    /rounds/{improvement}/report.json                    200
 POST   /rounds/{improvement}/stop/                          302
 POST   /rounds/{improvement}/resume/                        400
 POST   /rounds/{improvement}/end/                           302
+GET    /training/options/{run}/                             404
 GET    /training/clone/                                     200
 GET    /training/videos/                                    200
 GET    /training/videos/learn/                              200

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from django.template.defaultfilters import pluralize
+from django.urls import reverse
 
 from jobs.attempts import Attempt
 from training.algorithms.change_points import Recording
@@ -46,9 +47,9 @@ def discover(attempt: Attempt) -> dict[str, Any]:
         "fixed_cuts": None,
     }
     lines = [
-        f"Options in {len(played):,} {settings['task']} episode{pluralize(len(played))} by "
-        f"{settings['policy']}, in the {settings['world']} world:",
-        *map(_line, options),
+        f"Found {len(options)} option{pluralize(len(options))} in {len(played):,} "
+        f"{settings['task']} episode{pluralize(len(played))} by {settings['policy']}, in the "
+        f"{settings['world']} world."
     ]
     if held_out:
         ours, fixed = try_repertoire(repertoire, fitted, held_out, seed)
@@ -64,7 +65,8 @@ def discover(attempt: Attempt) -> dict[str, Any]:
             f"Agreement is measured only where episodes of {HELD_OUT_EVERY} or more seeds name "
             "options of their own."
         )
-    return result | {"summary": "\n".join(lines)}
+    link = {"label": "See the options", "url": reverse("options", args=[attempt.run.pk])}
+    return result | {"summary": "\n".join(lines), "links": [link]}
 
 
 def _gather(attempt: Attempt) -> Iterator[_Played]:
@@ -105,10 +107,3 @@ def _usage(repertoire: Repertoire, played: list[_Played]) -> list[dict[str, Any]
             }
         )
     return rows
-
-
-def _line(option: dict[str, Any]) -> str:
-    return (
-        "  {name}: {share:.0%} of the play, {mean_seconds:.1f} s at a time "
-        "(see episode {example[episode]}, step {example[step]})"
-    ).format(**option)

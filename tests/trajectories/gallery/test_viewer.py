@@ -37,3 +37,7 @@ def test_everything_follows_the_playhead_of_a_video_made_on_demand(
 
     video.evaluate("video => video.play()")
     expect(page.locator("#ending.reached")).to_have_text("Ends here: time ran out.")
+
+    page.goto(f"{embedded.url}{address}?step=25")
+    expect(video).to_have_js_property("readyState", 4, timeout=90_000)
+    expect(page.locator("#position")).to_have_value("25")

@@ -23,3 +23,10 @@ class Command(ArenaCommand):
     def perform(self, **options: Any) -> dict[str, Any]:
         settings = discovery_settings(options["task"], options["policy"], options["world"])
         return self.run_job("discover_options", settings, seed=options["seed"])
+
+    def describe(self, result: dict[str, Any]) -> str:
+        row = (
+            "  {name:<32}{share:>5.0%} of the play{mean_seconds:>7.1f} s at a time   "
+            "see episode {example[episode]}, step {example[step]}"
+        )
+        return "\n".join([result["summary"], "", *map(row.format_map, result["options"])])

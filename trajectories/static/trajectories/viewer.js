@@ -129,5 +129,7 @@ document.addEventListener("keydown", (event) => {
   video()?.pause();
   seek(scrubber.valueAsNumber + move);
 });
-if (video()) followWhilePlaying();
+const linked = Number.parseInt(new URLSearchParams(location.search).get("step"));
+if (linked) seek(linked);
+else if (video()) followWhilePlaying();
 else show(0);
