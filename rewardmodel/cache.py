@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from agent.threads import one_thread
-from rewardmodel.features import Encoder, row_steps
+from rewardmodel.features import CUT_OFF, Encoder, row_steps
 from rewardmodel.models import Features
 from trajectories.footage import episode_frames
 from trajectories.models import Episode
@@ -62,4 +62,7 @@ def _encoded(encoder: Encoder, episode_ids: set[int]) -> Iterator[tuple[Episode,
 
 def _rows(encoder: Encoder, episode: Episode) -> np.ndarray:
     frames = episode_frames(episode, encoder.size, only=row_steps(episode.steps))
-    return encoder.rows(frames, episode.actions, episode.steps)
+    rows = encoder.rows(frames, episode.actions, episode.steps)
+    # A recording that merely stops was not cut off, or its demonstrations would teach never to end.
+    rows[-1, CUT_OFF] *= bool(episode.ending)
+    return rows

@@ -5,14 +5,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import entr
 
 from rewardmodel.ensemble import Ensemble, win_chance
 from rewardmodel.fitting import FitSettings
 from rewardmodel.summaries import Span, Summaries
 
 _NEWEST = 2.0  # times the value, for each clip of the newest policy
-_WEAR = 0.6  # of a pair's value that is left each time one of its clips has been shown
+_WEAR = 0.3  # of a pair's value that is left each time one of its clips has been shown
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ def choose(
     episodes = np.array([clip.episode for clip in clips])
     value = rng.uniform(0.9, 1, (len(clips), len(clips)))
     if ensemble:
-        value *= _disagreement(ensemble, summaries.of(clips)) + 1e-6
+        value *= _disagreement(ensemble, summaries.of(clips)) + 1e-12
     shown = Counter(clip for pair in asked for clip in pair)
     appeal = np.array(
         [_WEAR ** shown[clip] * _NEWEST ** (clip.episode in candidates.newest) for clip in clips]
@@ -55,16 +54,16 @@ def choose(
 
 
 def _disagreement(ensemble: Ensemble, summaries: np.ndarray) -> np.ndarray:
-    """[clips, clips] what an answer would tell about which member is right, in nats.
+    """[clips, clips] how much of the members' dispute over all the clips an answer would settle.
 
-    Two clips that every member finds equally good score nothing, though their winner is unknown.
+    Their dispute over the pair alone would single out oddities, which teach little about the rest.
     """
     grades = ensemble.grades(summaries)
     chances = win_chance(grades[:, None], grades[None], FitSettings.slip_chance).numpy()
-    gain: np.ndarray = _entropy(chances.mean(axis=-1)) - _entropy(chances).mean(axis=-1)
-    return gain.clip(min=0)
-
-
-def _entropy(chances: np.ndarray) -> np.ndarray:
-    nats: np.ndarray = entr(chances) + entr(1 - chances)
-    return nats
+    standings = chances.mean(axis=1)  # [clips, members]
+    standings -= standings.mean(axis=1, keepdims=True)
+    expected = chances.mean(axis=-1)
+    dissent = chances - expected[..., None]
+    settled = np.sum(dissent @ (standings.T @ standings) * dissent, axis=-1)
+    gain: np.ndarray = settled.clip(min=0) / (expected * (1 - expected))
+    return gain

@@ -17,6 +17,7 @@ _SLOTS = 9
 _MOVES = KEYS.index("pickItem")  # the keys before it are read as they are
 ACTION_GROUPS = {"keys": _MOVES + 1, "mouse": 6, "slot": _SLOTS, "uses": _SLOTS + 1}
 ACTION_WIDTH = sum(ACTION_GROUPS.values())
+CUT_OFF = -1  # the column that marks an ending which the player did not choose
 _CHUNK = 64  # frames measured at once
 
 

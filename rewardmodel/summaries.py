@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rewardmodel.features import ACTION_GROUPS, ACTION_WIDTH, STRIDE, Encoder
+from rewardmodel.features import ACTION_GROUPS, ACTION_WIDTH, CUT_OFF, STRIDE, Encoder
 
 _RECENT = 4  # rows: two seconds
 
@@ -44,14 +44,14 @@ def summarise(
     lately = np.maximum(first, last + 1 - _RECENT)
     recent = (sums[last + 1] - sums[lately]) / (last + 1 - lately)[:, None]
     total = sums[last + 1] - sums[first]
-    picture, actions = slice(-ACTION_WIDTH - 1), slice(-ACTION_WIDTH - 1, -1)
+    picture, actions = slice(CUT_OFF - ACTION_WIDTH), slice(CUT_OFF - ACTION_WIDTH, CUT_OFF)
     parts = [
         rows[last, picture],
         recent[:, picture],
         total[:, picture] / (last + 1 - first)[:, None],
         recent[:, actions],
         np.log1p(np.abs(total[:, actions])),
-        np.where(ends, rows[last, -1] * (stop == steps), 1),
+        np.where(ends, rows[last, CUT_OFF] * (stop == steps), 1),
         # Raters weigh a delay against the time already taken, and the first seconds are nothing.
         np.log(stop + 100),
     ]

@@ -6,11 +6,12 @@ from django.core.management import CommandError
 from agent.hierarchy import Agent
 from agent.tables import Table
 from rewardmodel.cache import cached_rows
-from rewardmodel.features import ACTION_GROUPS, STRIDE, Encoder, row_steps
+from rewardmodel.features import ACTION_GROUPS, CUT_OFF, STRIDE, Encoder, row_steps
 from rewardmodel.models import Features, RewardModel
 from rewardmodel.networks import motor_encoder
 from rewardmodel.scoring import episode_scores, load_encoder, load_reward
 from tests.fixtures.rewards import store_reward
+from tests.fixtures.studies import add_episodes
 from trajectories.models import Episode, Policy, Task, Trace
 from trajectories.rollouts import play_batch
 from worlds.actions import ACTION_DTYPE, Key
@@ -86,6 +87,7 @@ def test_an_episode_scores_the_same_in_tuning_and_from_storage(db, tiny_checkpoi
         **played, world="voxel", world_version=VOXEL_VERSION, seed=5, steps=len(actions)
     )
     Trace.objects.create(episode=episode, actions=actions.tobytes())
+    Episode.objects.update(ending=play.playthrough.ending)
     reward = load_reward(model)
     fresh = reward.encoder.rows(play.glimpses, actions, len(actions))
     assert np.array_equal(fresh, next(cached_rows(reward.encoder, [episode.pk]))[2])
@@ -93,6 +95,14 @@ def test_an_episode_scores_the_same_in_tuning_and_from_storage(db, tiny_checkpoi
     assert np.array_equal(
         stored.endings, reward.score(play.glimpses, actions, len(actions)).endings
     )
+
+
+def test_a_recording_that_merely_stops_is_not_taken_for_running_out_of_time(db):
+    idle = np.zeros(20, ACTION_DTYPE).tobytes()
+    for ending, cut_off in {"": 0, "time_limit": 1}.items():
+        [episode] = add_episodes("idle", [1], steps=20, world_version=VOXEL_VERSION, ending=ending)
+        Trace.objects.update(actions=idle)
+        assert next(cached_rows(Encoder(), [episode.pk]))[2][-1, CUT_OFF] == cut_off
 
 
 @pytest.mark.slow

@@ -2,6 +2,7 @@ import hashlib
 
 import pytest
 from django.core.management import CommandError
+from django.db.models import F
 
 from jobs.models import Run
 from raters.duels import DUEL_SEEDS
@@ -74,7 +75,8 @@ def test_official_seeds_are_kept_for_evaluation_unless_asked_for(db):
 
 
 def test_a_rounds_seeds_of_proof_teach_nothing_and_seedless_episodes_do(db):
-    judged("proof", DUEL_SEEDS[:10])
+    judged("proof", range(10))
+    Episode.objects.update(seed=F("seed") + DUEL_SEEDS.start)
     assert not pools()
     Episode.objects.update(seed=None)
     assert [pool.count for pool in pools()] == [10]
