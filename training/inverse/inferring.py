@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
@@ -59,5 +60,15 @@ def label_videos(attempt: Attempt) -> dict[str, Any]:
         "steps": steps,
         "skipped": skipped,
         "summary": "\n".join(filter(None, lines)),
-        "links": [{"label": "Clone from them", "url": reverse("training:pretrain")}],
+        "links": [
+            {"label": "Clone from them", "url": _cloning_page(bare.filter(inferred__model=model))}
+        ],
     }
+
+
+def _cloning_page(episodes: QuerySet[Episode]) -> str:
+    fields = {"from_policy": "policy__name", "task": "task__name", "world": "world"}
+    query = {
+        name: sorted(episodes.values_list(at, flat=True).distinct()) for name, at in fields.items()
+    }
+    return reverse("training:pretrain", query=query)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
+from raters.duels import DUEL_SEEDS
 from training.labelling import RECORDED
 from training.models import InverseModel
 from trajectories.catalogue import clean_name, find_policy, find_task, known_world
@@ -15,7 +16,7 @@ from worlds.tasks import TASKS
 
 DEVICES = ("auto", "cpu", "cuda")
 STEPS, MOST_STEPS = 100_000, 2_000_000
-UPDATES, MOST_UPDATES = 6_000, 10_000_000
+UPDATES, MOST_UPDATES = 2_000, 10_000_000
 TRUSTED = 0.9  # the F1 below which a key is pointed out
 
 
@@ -62,7 +63,7 @@ def labelled_play(chosen: dict[str, Any]) -> dict[str, list[Candidate]]:
     if len({each.sitting for candidates in found.values() for each in candidates}) < 2:
         raise UserError(
             f"Learning needs episodes by {' or '.join(chosen['policies'])} with recorded actions, "
-            "from two or more seeds or recordings that are not BASALT's official ones. "
+            "from two or more seeds or recordings that are not kept for evaluation. "
             "Roll some out, or import some with their action files."
         )
     return found
@@ -130,7 +131,7 @@ def _episodes(chosen: dict[str, Any]) -> QuerySet[Episode]:
 
 
 def _labelled(chosen: dict[str, Any]) -> QuerySet[Episode]:
-    official = Q()
+    evaluation = Q(seed__range=(DUEL_SEEDS[0], DUEL_SEEDS[-1]))
     for spec in TASKS.values():
-        official |= Q(task__name=spec.name, seed__in=spec.official_seeds)
-    return _episodes(chosen).filter(RECORDED).exclude(official)
+        evaluation |= Q(task__name=spec.name, seed__in=spec.official_seeds)
+    return _episodes(chosen).filter(RECORDED).exclude(evaluation)

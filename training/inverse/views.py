@@ -34,7 +34,7 @@ class LearnForm(forms.Form):
     name = forms.CharField(label="Name of the new model", max_length=MAX_NAME, required=False)
     steps = forms.IntegerField(initial=orders.STEPS, help_text="Of play to read, at most.")
     updates = forms.IntegerField(
-        initial=orders.UPDATES, help_text="The default takes some four minutes of one core."
+        initial=orders.UPDATES, help_text="The default takes a minute or two of one core."
     )
 
 

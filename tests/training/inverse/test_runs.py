@@ -4,6 +4,7 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError
 
 from jobs.models import Run
+from raters.duels import DUEL_SEEDS
 from tests.trajectories.imports.samples import numbered_video
 from training.inverse.learning import draw_play
 from training.inverse.orders import Candidate, inverse_model_settings, labelled_play
@@ -95,9 +96,9 @@ def test_one_seed_is_never_on_both_sides_and_unreadable_play_is_skipped(command,
     assert [each["id"] for each in result["skipped"]] == [stale.pk]
 
 
-def test_official_seeds_are_not_learned_from(recorded):
+def test_evaluation_seeds_are_not_learned_from(recorded):
     kept = [recorded(1).pk, recorded(None).pk]
-    recorded(TASKS["FindCave"].official_seeds[0])
+    recorded(TASKS["FindCave"].official_seeds[0]), recorded(DUEL_SEEDS[0])
     found = labelled_play(inverse_model_settings(["person"]))["FindCave"]
     assert [each.episode for each in found] == kept
 
@@ -157,3 +158,15 @@ def test_it_learns_to_read_a_video_that_was_imported_bare(command, recorded, imp
     marks = mark(played.actions, actions_to_clone(video))
     assert marks["f1"] > 0.75
     assert marks["mouse"][1]["same_bin_moving"] > 0.8
+
+
+@pytest.mark.slow
+def test_videos_can_be_cloned_from_once_they_are_labelled(command, model, imported):
+    for first in range(5):
+        imported(world="minerl", first=first)
+    clone = ("pretrain", "--task", "FindCave", "--from-policy", "films", "--world", "minerl")
+    with pytest.raises(CommandError, match="needs 5 episodes"):
+        command(*clone)
+    [link] = command("label_videos", "--world", "minerl", "--any-world")["links"]
+    assert link["url"].endswith("?from_policy=films&task=FindCave&world=minerl")
+    assert command(*clone, "--preset", "tiny")["held_out_losses"]["motor"] > 0

@@ -19,7 +19,7 @@ from worlds.voxel.screens import CELL
 from worlds.voxel.view import TAN_HALF_HEIGHT, TAN_HALF_WIDTH
 
 WATCHED_SIZE = (128, 72)  # width, height
-_DRAWN_SIZE = (256, 144)
+DRAWN_SIZE = (256, 144)  # of a replay that stands in for a video
 GRID = (9, 16)  # rows and columns of the maps
 SLOT = 5  # pixels that a hotbar slot is scaled to
 _SLOT_WIDTHS = {"voxel": CELL, "minerl": 20}  # on a full-sized frame
@@ -79,14 +79,12 @@ def measure_cues(frames: Iterable[np.ndarray], world: str, cues: np.ndarray) -> 
     return cues
 
 
-def as_if_filmed(
-    render: Callable[[tuple[int, int]], Iterable[np.ndarray]], size: tuple[int, int] = WATCHED_SIZE
-) -> Iterator[np.ndarray]:
+def as_if_filmed(render: Callable[[tuple[int, int]], Iterable[np.ndarray]]) -> Iterator[np.ndarray]:
     """A replay as its video would show it, at a tenth of the cost of making one.
 
     A frame that is drawn small flickers where a shrunken one is smooth, which hides small moves.
     """
-    return (shrink(frame, size) for frame in render(_DRAWN_SIZE))
+    return (shrink(frame, WATCHED_SIZE) for frame in render(DRAWN_SIZE))
 
 
 def shrink(picture: np.ndarray, size: tuple[int, int]) -> np.ndarray:
