@@ -30,7 +30,7 @@ def outlast_outage() -> bool:
 
 def short_of_room() -> bool:
     """Whether more work here would eat into the room that is kept for judgments."""
-    folders = map(Path, (settings.ARENA_HOME, settings.MEDIA_ROOT, tempfile.gettempdir()))
+    folders = (Path(settings.ARENA_HOME), Path(settings.MEDIA_ROOT), Path(tempfile.gettempdir()))
     return any(
         disk.free < min(settings.DISK_RESERVE_BYTES, disk.total * MOST_RESERVED)
         for disk in map(shutil.disk_usage, filter(Path.exists, folders))
