@@ -32,7 +32,7 @@ STEPS = 100  # of each episode that is watched
 
 
 def holds(key: str) -> Callable[[np.ndarray], float]:
-    return lambda actions: np.count_nonzero(actions["keys"] & BIT[key])
+    return lambda actions: float(np.count_nonzero(actions["keys"] & BIT[key]))
 
 
 # Held-out wordings, each with a measure of the actions that should rise if it is followed.
