@@ -63,6 +63,5 @@ def _before_and_after(round: Round) -> dict[str, Any]:
     policies, outcomes = [round.challenger, round.champion], []
     for policy in policies:
         episodes = round.trial.episodes.filter(policy=policy)
-        rows = episodes.values_list("seed", "steps", "success", "score")
-        outcomes.append({seed or 0: Outcome(*rest) for seed, *rest in rows})
+        outcomes.append({e.seed or 0: Outcome(e.steps, e.success, e.score) for e in episodes})
     return findings(TASK, "voxel", list(map(str, policies)), outcomes, len(round.trial.seeds))

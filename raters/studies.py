@@ -5,6 +5,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
+from django.db.models import ProtectedError
 
 from raters.models import Study
 from raters.pairing import pair_new_episodes
@@ -122,7 +123,10 @@ def delete_study(study: Study) -> None:
     with locked(study.pk) as current:
         if current.judgments.exists():
             raise UserError("A study with judgments cannot be deleted. Close it instead.")
-        study.delete()
+        try:
+            study.delete()
+        except ProtectedError:
+            raise UserError("A study that rounds use cannot be deleted. Close it.") from None
 
 
 def _served(study: Study) -> Study:

@@ -43,9 +43,9 @@ def team_page(request: HttpRequest) -> HttpResponse:
     record_outside_policies()
     form = posted(TeamForm, request)
     if form.is_valid():
-        members = [member.name for member in form.cleaned_data["members"]]
+        members = [member.name for member in form.cleaned_data.pop("members")]
         with shown_on(form):
-            return redirect(assemble_team(**form.cleaned_data | {"members": members}))
+            return redirect(assemble_team(members=members, **form.cleaned_data))
     return render(request, "training/team.html", {"form": form, "has_members": _OUTSIDE.exists()})
 
 

@@ -78,7 +78,7 @@ def tune_planner(attempt: Attempt) -> dict[str, Any]:
         "changes": lesson.changes,
         "episodes": tuning.episodes,
         "steps": tuning.position.steps,
-        "stored_seeds": sorted({*recalled.values_list("seed", flat=True)}),
+        "stored_seeds": list(recalled.order_by("seed").values_list("seed", flat=True).distinct()),
         "kl_from_parent": lesson.divergence,
         "pace": expected.measured(sitting.steps, clock[1] - clock[0], clock[2] - clock[1]),
         "parent_checkpoint": checkpoint_address(parent),

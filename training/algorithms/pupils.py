@@ -24,7 +24,7 @@ from worlds.playthrough import FINISH, OptionSpan, Playthrough
 from worlds.seeds import MAX_SEED
 from worlds.tasks import AGENT_SIZE, TaskSpec
 
-MANNERS = (("walking", "sprinting"), ("running level", "leaping"))
+MANNERS: tuple[tuple[str, ...], ...] = (("walking", "sprinting"), ("running level", "leaping"))
 PLAYS_A_SEED = 4  # where a world's luck can be held while the agent's varies
 _ROUNDS = 20 * TICK
 _MOST_LOST = 3  # seeds in a row that keep crashing, after which the game is taken to be broken

@@ -37,8 +37,8 @@ def contested_seeds(trial: Batch) -> tuple[list[int], list[int]]:
     plays = defaultdict(list)
     traces = Trace.objects.filter(episode__batch=trial).values_list("episode__seed", "actions")
     for seed, actions in traces.iterator(chunk_size=100):
-        plays[seed].append(blake2b(actions).digest())
-    both = sorted(seed for seed, digests in plays.items() if len(digests) == 2)
+        plays[seed].append(blake2b(actions or b"").digest())
+    both = [seed for seed in trial.seeds if len(plays[seed]) == 2]
     same = [seed for seed in both if len(set(plays[seed])) == 1]
     return [seed for seed in both if seed not in same], same
 

@@ -30,7 +30,8 @@ from worlds.errors import UserError
 
 log = logging.getLogger(__name__)
 
-Stage, Outcome, State = Round.Stage, Round.Outcome, Improvement.State
+Stage = Round.Stage
+Outcome, State = Round.Outcome, Improvement.State
 Result = dict[str, Any]  # of the stage's job
 
 

@@ -86,7 +86,7 @@ def score_trial(attempt: Attempt) -> dict[str, Any]:
     )
     # A child is recorded after its parent, so the champion comes first on each seed.
     returns = np.array([scores.returns.mean() for scores in scored]).reshape(-1, 2)
-    gaps = np.diff(returns[np.isin([seed for _, seed in rows[::2]], contested)])
+    gaps = np.diff(returns[[seed in contested for _, seed in rows[::2]]])
     champion, challenger = returns.mean(axis=0).tolist() if rows else (None, None)
     return {
         "champion": champion,

@@ -139,6 +139,7 @@ def test_one_button_starts_it_once_and_ending_it_early_still_reports(script, con
     asked = {"study": "study", "policy": "tiny", "rounds": 3, "judgments": 12}
     page = console.post("/rounds/new/", asked)["Location"]
     assert "is already running" in console.post("/rounds/new/", asked).text
+    assert console.post(f"/studies/{Study.objects.get().pk}/delete/").status_code == 400
     console.post(f"{page}end/")
     assert "tiny stays the champion" in console.get(f"{page}report/").text
     assert not Job.objects.filter(state__in=ACTIVE)
