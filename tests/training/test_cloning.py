@@ -13,7 +13,7 @@ from agent.tables import Table
 from jobs.models import Run
 from training.algorithms.cloning import Cloner, CloningSettings
 from training.algorithms.curriculum import Curriculum, Plan
-from training.algorithms.demonstrations import Demonstration, Sightings, replayed
+from training.algorithms.demonstrations import Demonstration, Sightings, replayed, worth_keeping
 from training.algorithms.lessons import FORESEEN, UNKNOWN, lessons_of
 from training.algorithms.practice import Exercise, practise
 from training.algorithms.shelf import Shelf
@@ -84,6 +84,13 @@ def test_the_motor_policy_learns_from_pixels_and_only_shown_keys_are_allowed(she
     losses = cloner.held_out_losses(shelf)
     assert losses["motor"] < 0.2 and losses["value"] < 0.02  # a coin toss costs 0.69
     assert cloner.agent.motor.allowed[1, :-2, 1:].nonzero().tolist() == [[0, 0]]  # forward
+
+
+@pytest.mark.parametrize("lasted", [100, 1_000])
+def test_no_rhythm_of_taps_falls_between_the_steps_that_are_kept(lasted):
+    kept = [step for step in range(2_000) if worth_keeping(step, lasted)]
+    assert all({step % period for step in kept} == set(range(period)) for period in range(2, 11))
+    assert len(kept) <= 1_000
 
 
 def test_what_a_recording_does_not_tell_is_not_foreseen():

@@ -16,6 +16,8 @@ from worlds.teachers.players import COACHES
 from worlds.voxel.camera import Camera
 from worlds.voxel.game import Game
 
+_STRETCH = 32  # steps
+
 
 @dataclass
 class Sightings:
@@ -50,8 +52,13 @@ class Demonstration:
 
 
 def worth_keeping(step: int, lasted: int) -> bool:
-    """Whether a step becomes a lesson. Brief options need every step, and long walks few."""
-    return step % (1 if lasted < 24 else 2 if lasted < 160 else TICK) == 0
+    """Whether a step becomes a lesson. Brief options need every step, and long walks few.
+
+    The step that is kept between two ticks moves on now and then, so that no rhythm is missed.
+    """
+    stretch = step // _STRETCH
+    between = 1 + stretch % (TICK - 1) if lasted < 160 or stretch % 4 == 0 else 0
+    return lasted < 24 or step % TICK in (0, between)
 
 
 class Witness:
