@@ -23,7 +23,8 @@ def agreement(
     found: Sequence[list[OptionSpan]], true: Sequence[list[OptionSpan]], steps: Sequence[int]
 ) -> Agreement:
     """Over all the recordings together. The final ESC is left out: nobody has to discover it."""
-    pairs, matched, boundaries = [], 0, 0
+    pairs: list[tuple[str, str, int]] = []
+    matched = boundaries = 0
     for ours, theirs, length in zip(found, true, steps, strict=True):
         starts = [changes(spans, length - 1) for spans in (ours, theirs)]
         matched += _matches(*starts)
