@@ -19,6 +19,7 @@ _FAN = np.radians([-20, -10, 0, 10, 20])[:, None]
 _RANGES = np.arange(0.4, 4, 0.5)
 _IN_VIEW = 45.0  # degrees
 _SIGHT = 30.0  # blocks
+_SEARCH = 80  # steps, after which any open ground is surveyed
 _STRAYED = 30.0  # blocks from the start
 
 
@@ -31,8 +32,10 @@ class BuildingCoach(Coach):
 
     def next_in_siting(self, then: str) -> str:
         if self.option == "move_on":
-            on_plot = self.distance_to_plot(self.world.body.x, self.world.body.z) < 0.55
-            return "survey" if on_plot and self.reckoning.lasted >= 8 else "move_on"
+            body, lasted = self.world.body, self.reckoning.lasted
+            on_plot = self.distance_to_plot(body.x, body.z) < 0.55 and lasted >= 8
+            worth_a_look = lasted >= _SEARCH and self._has_room_ahead()
+            return "survey" if on_plot or worth_a_look else "move_on"
         if not self._has_room_ahead():
             return "move_on"
         return then if self.reckoning.turned >= 310 else "survey"
