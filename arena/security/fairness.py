@@ -12,8 +12,10 @@ from contextlib import ExitStack, suppress
 from typing import Any
 
 from django.conf import settings
-from django.core.handlers.wsgi import WSGIHandler
-from django.db import Error
+from django.contrib.auth.middleware import AuthenticationMiddleware
+from django.contrib.sessions.middleware import SessionMiddleware
+from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
+from django.db import Error, close_old_connections
 from django.http import HttpRequest, HttpResponseBase, parse_cookie
 from werkzeug.wsgi import ClosingIterator
 
@@ -43,10 +45,17 @@ class FairApplication:
         self._handlers = ThreadPoolExecutor(HANDLERS, "django")
 
     def __call__(self, environ: Environ, start_response: Any) -> Iterable[bytes]:
-        holder = self._shares.holder(_credential(environ))
+        holder, network = self._shares.holder(_credential(environ)), client_network(environ)
+        # Raters who are new to this process, as all are after a restart, may share one address.
+        if holder is None and any(_cookies(environ)):
+            strangers = self._shares.of(None, network)
+            if strangers.wait:
+                return _refuse(start_response, strangers.wait)
+            with strangers.handlers:
+                holder = self._handlers.submit(self._identify, environ).result()
         if holder == OPERATOR:
             return self._handlers.submit(self._handle, environ, start_response).result()
-        share = self._shares.of(holder, client_network(environ))
+        share = self._shares.of(holder, network)
         if share.wait or not share.responses.acquire(blocking=False):
             return _refuse(start_response, share.wait)
         with ExitStack() as until_sent:
@@ -56,6 +65,16 @@ class FairApplication:
             began = time.thread_time()
             until_sent.callback(lambda: share.charge(time.thread_time() - began))
             return ClosingIterator(body, until_sent.pop_all().close)
+
+    def _identify(self, environ: Environ) -> str | None:
+        close_old_connections()
+        request, holder = WSGIRequest(dict(environ)), None
+        SessionMiddleware(self._django.get_response).process_request(request)
+        AuthenticationMiddleware(self._django.get_response).process_request(request)
+        with suppress(Error):
+            holder = _holder(request)
+        self._shares.learn(_credential(environ), holder)
+        return holder
 
     def _handle(self, environ: Environ, start_response: Any) -> Iterable[bytes]:
         began, credential = time.thread_time(), _credential(environ)
@@ -74,10 +93,13 @@ def _holder(request: HttpRequest) -> str | None:
     return f"account {user_id}" if user_id else pseudonym
 
 
-def _credential(environ: Environ) -> int:
+def _cookies(environ: Environ) -> tuple[str | None, str | None]:
     cookies = parse_cookie(environ.get("HTTP_COOKIE", ""))
-    session, guest = cookies.get(settings.SESSION_COOKIE_NAME), cookies.get(GUEST_COOKIE)
-    return hash((environ.get("HTTP_AUTHORIZATION"), session, guest))
+    return cookies.get(settings.SESSION_COOKIE_NAME), cookies.get(GUEST_COOKIE)
+
+
+def _credential(environ: Environ) -> int:
+    return hash((environ.get("HTTP_AUTHORIZATION"), *_cookies(environ)))
 
 
 def _refuse(start_response: Any, wait: float) -> list[bytes]:

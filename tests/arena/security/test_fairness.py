@@ -3,7 +3,7 @@ from django.test import Client
 from werkzeug.test import Client as WSGIClient
 
 from arena.security.fairness import FairApplication
-from arena.security.shares import RATER, Share
+from arena.security.shares import ADDRESS, RATER, Share
 
 
 @pytest.fixture
@@ -65,6 +65,12 @@ def test_responses_left_unread_block_only_their_own_rater(server, cookie_of, set
     for response in unread:
         response.close()
     assert get(server, hoarder).status_code == 200
+
+
+def test_a_crowd_of_raters_at_one_address_is_not_taken_for_strangers(server, cookie_of):
+    cookies = [cookie_of(f"rater-{number}") for number in range(ADDRESS.responses + 1)]
+    unread = [server.get("/rate/", headers={"Cookie": cookie}) for cookie in cookies]
+    assert {response.status_code for response in unread} == {200}
 
 
 def test_a_share_holds_a_minutes_worth_and_refills(settings, monkeypatch):
