@@ -104,7 +104,8 @@ def _plan(settings: dict[str, Any], shelf: Shelf, batch: int) -> Plan:
 
 
 def _command(settings: dict[str, Any], seed: int) -> str:
-    flags = {"task": " ".join(settings["tasks"]), "from-policy": " ".join(settings["policies"])}
+    flags: dict[str, Any] = {"task": " ".join(settings["tasks"])}
+    flags["from-policy"] = " ".join(settings["policies"])
     flags |= {name: settings[name] for name in ("episodes", "practice", "epochs", "preset")}
     flags |= {"start-from": settings["start_from"], "world": settings["world"], "seed": seed}
     if settings["text_encoder"] != OWN_WORDS:

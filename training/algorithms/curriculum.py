@@ -63,7 +63,10 @@ class Curriculum:
         losses = self.cloner.held_out_losses(shelf)
         curves = {f"held-out {name} loss": loss for name, loss in losses.items()}
 
-        agent, verdicts = copy.deepcopy(self.cloner.agent).cpu(), defaultdict(list)
+        agent, verdicts = (
+            copy.deepcopy(self.cloner.agent).cpu(),
+            defaultdict[str, list[Verdict]](list),
+        )
         demonstrations = self._play(agent, self._exercises(rng), verdicts, progress)
         if plan.practice and self.round < plan.rounds - 1:
             shelf.add(demonstrations)

@@ -17,7 +17,7 @@ from worlds.facts import FACTS
 from worlds.playthrough import FINISH
 
 UNKNOWN = -1
-FORESEEN = {**FACTS, **{event.name: 2 for event in Event}}  # the values of each auxiliary target
+FORESEEN = FACTS | dict.fromkeys(Event.__members__, 2)  # the values of each auxiliary target
 _DISCOUNT = 0.99  # a step
 _CHOICE = 1 + len(MANNER.sizes)
 _INTENT = np.dtype(

@@ -36,7 +36,7 @@ class Shelf:
         frames = np.empty(len(places), _FRAME)
         with (self._folder / "frames").open("rb", buffering=0) as film:
             for frame, place in zip(frames, places.tolist(), strict=True):
-                os.preadv(film.fileno(), [frame], place * _FRAME.itemsize)
+                os.preadv(film.fileno(), [frame.data], place * _FRAME.itemsize)
         return frames
 
     def add(self, demonstrations: Iterable[Demonstration]) -> None:
