@@ -26,7 +26,8 @@ def start(module: str, *arguments: str, **environment: str) -> subprocess.Popen[
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,  # the parent's may be a --json object
         env={**os.environ, "PYTHONPATH": os.pathsep.join(paths), **environment},
-        start_new_session=True,  # Ctrl-C is for the parent to pass on
+        # Ctrl-C is for the parent to pass on. Linux would ignore niceness across sessions.
+        process_group=0,
     )
 
 
