@@ -20,7 +20,8 @@ def take_over(kind: str, settings: dict[str, Any], seed: int, nested: bool) -> R
         return None
     row = Job.objects.filter(pk=run.pk)
     # Only silence tells a killed attempt from a live one.
-    unchanged = row.filter(state=State.RUNNING, heartbeat_at=run.heartbeat_at)
+    # Not an equality: SQLite compares times as text, and its own clock writes fewer digits.
+    unchanged = row.filter(state=State.RUNNING, heartbeat_at__lte=run.heartbeat_at or Now())
     while unchanged.filter(heartbeat_at__gte=ago(SILENCE)).exists():
         time.sleep(0.2)
     free = unchanged | row.exclude(state__in=(State.RUNNING, State.DONE))

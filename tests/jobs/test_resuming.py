@@ -73,6 +73,14 @@ def test_a_killed_run_is_taken_over_and_another_seed_is_not(queued, monkeypatch)
     assert again(monkeypatch, counting()).result["first"] == 4
 
 
+def test_a_run_is_taken_over_once_the_heartbeat_that_the_database_wrote_falls_silent(
+    queued, monkeypatch, settings
+):
+    settings.JOB_LEASE_SECONDS = 0.3
+    save(claim(queued().pk), "4")
+    assert again(monkeypatch, counting()).result["first"] == 4
+
+
 def test_a_live_run_is_not_taken_over(queued, monkeypatch):
     attempt = claim(queued().pk)
     beat = Job.objects.filter(pk=attempt.job.pk).update
