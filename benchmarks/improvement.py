@@ -6,7 +6,8 @@
     python -m benchmarks.improvement shuffled --runs 10
 
 Every stage is kept under benchmarks/.cache, so a call goes on where a killed one stopped, and a
-larger budget pays only for what is new. All raters are simulated, and the world is voxel.
+larger budget pays only for what is new. Delete it after changing what is learned, or how. All
+raters are simulated, and the world is voxel.
 """
 
 import argparse

@@ -18,7 +18,7 @@ from trajectories.models import Episode
 _FIRST_GUESS = {
     "voxel stored": 8_000.0,
     "minerl stored": 600.0,
-    "voxel agent": 1_500.0,  # on each core
+    "voxel agent": 1_100.0,  # on each core
     "voxel team": 150.0,
     "minerl agent": 20.0,
     "minerl team": 15.0,

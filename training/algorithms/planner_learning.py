@@ -20,8 +20,8 @@ class LearningSettings:
     """The weights are per decision, in chance to be preferred."""
 
     credit: CreditSettings = field(default_factory=CreditSettings)
-    kl_weight: float = 0.005  # pull towards the parent planner
-    entropy_weight: float = 0.0005
+    kl_weight: float = 0.002  # pull towards the parent planner
+    entropy_weight: float = 0.0002
     reach: float = 4.0  # logits by which one habit may shift a choice
     doubt: float = 1.0  # times the deviations by which a habit's gradient must stand out
 

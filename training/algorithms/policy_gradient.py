@@ -20,7 +20,7 @@ _RIDGE = 3.0  # episodes' worth of belief that a feature tells the critic nothin
 class CreditSettings:
     pessimism: float = 1.0  # ensemble deviations taken off the return
     softness: float = 0.5  # of the returns' deviation: a gap that is preferred with odds of e
-    credit_steps: float = 300.0  # after this long, a later surprise counts 1/e for a decision
+    credit_steps: float = 100.0  # after this long, a later surprise counts 1/e for a decision
 
 
 @dataclass(frozen=True)
