@@ -26,9 +26,9 @@ EPISODES, JUDGMENTS, FRAMES = 300, 300, 11
 STEPS = STRIDE * (FRAMES - 1) + 1
 # Its default network has no stride, and takes over ten times as long an epoch as the first here.
 SETTINGS: list[dict[str, Any]] = [
-    {"channels": [32, 64, 64], "rate": 1e-3, "batch": 8, "epochs": 10},
-    {"channels": [16, 32, 32, 32], "rate": 1e-3, "batch": 8, "epochs": 15},
-    {"channels": [16, 32, 32, 32], "rate": 4e-3, "batch": 32, "epochs": 15},
+    {"channels": [32, 64, 64], "rate": 1e-3, "batch": 8, "epochs": 30},
+    {"channels": [16, 32, 32, 32], "rate": 1e-3, "batch": 8, "epochs": 30},
+    {"channels": [16, 32, 32, 32], "rate": 4e-3, "batch": 32, "epochs": 30},
 ]
 
 

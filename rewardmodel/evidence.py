@@ -61,9 +61,9 @@ def choose_pool(settings: dict[str, Any]) -> Pool:
     task = find_task(settings["task"]) if settings["task"] else None
     world, shown = settings["world"], settings.get("demonstrations")
     if shown:
-        task, world = demonstrated(
-            shown, task or (study and study.task), world or (study and study.world)
-        )
+        if study:
+            task, world = task or study.task, world or study.world
+        task, world = demonstrated(shown, task, world)
     fitting = [
         pool
         for pool in pools(study, settings["official_seeds"])

@@ -58,9 +58,8 @@ def fit(
         done = update / settings.updates
         optimiser.param_groups[0]["lr"] = settings.learning_rate * min(1, 2 * (1 - done))
         grades = ensemble(inputs)
-        chances = win_chance(
-            *(grades.index_select(0, side) for side in sides), settings.slip_chance
-        )
+        left, right = (grades.index_select(0, side) for side in sides)
+        chances = win_chance(left, right, settings.slip_chance)
         loss = preference_loss(chances, labels, trust)
         penalty = settings.prior * ensemble.weights.square().sum() + ensemble.haste.square().sum()
         optimiser.zero_grad()
