@@ -163,6 +163,6 @@ def _speeds(motion: Egomotion) -> tuple[np.ndarray, np.ndarray]:
     """
     heading, rays = motion.heading[..., None], motion.rays
     nearing = -(motion.parallax @ heading)[..., 0] / (1.001 - (rays @ heading)[..., 0] ** 2)
-    down = np.cross(motion.heading, np.float32([1, 0, 0])) * np.sign(motion.heading[:, 2:])
+    down = np.cross(motion.heading, np.array([1, 0, 0], "f4")) * np.sign(motion.heading[:, 2:])
     dip = (rays @ down[..., None])[..., 0]
     return nearing, np.where(dip > _LEAST_DIP, np.radians(nearing) * EYE / dip.clip(_LEAST_DIP), 0)

@@ -46,7 +46,7 @@ def egomotion(spots: np.ndarray, flow: np.ndarray, trust: np.ndarray) -> Egomoti
         parallax = moved - np.cross(rays, spin)
     towards = (_dot(_unit(parallax, 0.5), heading) * trust[..., None]).sum(axis=1, keepdims=True)
     heading = np.where(towards > 0, -heading, heading)
-    return Egomotion(spin[:, 0] * np.float32([-1, 1, 1]), heading[:, 0], rays, parallax)
+    return Egomotion(spin[:, 0] * np.array([-1, 1, 1], "f4"), heading[:, 0], rays, parallax)
 
 
 def _turn_alone(rays: np.ndarray, moved: np.ndarray, trust: np.ndarray) -> np.ndarray:
