@@ -4,8 +4,8 @@ from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from arena import views
-from arena.security.views import AuditEntries, audit
 from arena.monitoring import health, metrics
+from arena.security.views import AuditEntries, audit
 from arena.upkeep import views as upkeep
 from training.team_pages import team_api, team_page
 
