@@ -21,7 +21,9 @@ def impatient_wanderer(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-def test_a_distilled_policy_walks_and_gives_up_like_its_model(command, impatient_wanderer, monkeypatch):
+def test_a_distilled_policy_walks_and_gives_up_like_its_model(
+    command, impatient_wanderer, monkeypatch
+):
     task = ("--task", "FindCave")
     command("rollout", *task, "--policy", "wanderer", "--seeds", "1-6")
     small = ("--preset", "tiny", "--episodes", 6, "--epochs", 200)
