@@ -17,9 +17,10 @@ _HEADINGS = np.arange(-42, 43, 7)  # degrees
 _AHEAD = len(_HEADINGS) // 2
 _RANGES = np.arange(0, 36, 0.4)  # blocks
 _CLIFF = 4  # blocks of sheer rock
-_AT_ITS_FOOT, _POURING = 2.4, 1.3  # blocks from it
-_DROPS = {"pour_low": LEAST_DROP, "pour_high": 5}
-_STEEPEST = -75.0
+_AT_ITS_FOOT, _POURING = 2.4, (1.1, 1.9)  # blocks from it
+# Blocks, and the degrees by which a learner may aim too low and still get them.
+_DROPS = {"pour_low": (LEAST_DROP, 13), "pour_high": (5, 2)}
+_RAISED, _STEEPEST = -42.0, -75.0
 _PATIENCE = 48  # steps
 
 
@@ -103,16 +104,20 @@ class WaterfallCoach(Coach):
         return self.travel(rock.turn, 0.0, hurried=False)
 
     def _aim_up(self) -> Action:
-        """Raise the eyes along the rock until the water would fall far enough."""
-        body, wanted = self.world.body, _DROPS[self.option]
+        """Raise the eyes along the rock until the water would fall far enough, and to spare."""
+        body, (wanted, spare) = self.world.body, _DROPS[self.option]
         if body.pitch < _STEEPEST + 2 or self._drop(self.pointed_at(down=-5)) < LEAST_DROP:
-            wanted = LEAST_DROP  # it can reach no higher
-        if min(self._drop(self.pointed_at()), self._drop(self.pointed_at(down=2))) >= wanted:
+            wanted, spare = LEAST_DROP, 4  # it can reach no higher
+        drops = [self._drop(self.pointed_at(down=down)) for down in (0, spare)]
+        if min(drops) >= wanted and body.pitch < _RAISED:
             return Action(self.holding(0) | int(Key.USE))
         ahead, rock = self._cliffs()[_AHEAD], self.landmark()
-        near = ahead <= _POURING + 0.4 or body.blocked
+        nearest, furthest = _POURING
+        step = (
+            Key.BACK if ahead < nearest else Key.FORWARD * (ahead > furthest and not body.blocked)
+        )
         turn = rock.turn if rock and ahead > _AT_ITS_FOOT else 0.0
-        action = self.look(_STEEPEST, turn, self.holding(0) | (0 if near else Key.FORWARD))
+        action = self.look(_STEEPEST, turn, self.holding(0) | step)
         # Slowly at the last, so as not to overshoot.
         return action._replace(pitch=max(action.pitch, -MAX_TURN if body.pitch > -30 else -3.2))
 
