@@ -1,7 +1,8 @@
 """Whether cloning from videos that the inverse model labelled beats cloning from its lessons alone.
 
 Both agents get FindCave's part of the labelled set, and equally many updates. One also gets videos
-with inferred actions. They are shrunken replays and not MP4s, which would cost ten times as much.
+with inferred actions. They are labelled from shrunken replays and not MP4s, which would cost ten
+times as much. The agent learns from the frames that it will play on, as it does in the real game.
 """
 
 import argparse
@@ -47,10 +48,9 @@ def label(network: InverseNetwork, videos: int, folder: Path) -> None:
     """Leave each video's small frames and inferred actions in the folder."""
     recorded, inferred = [], []
     for shown in play(TASK.name, VIDEO_SEEDS[:videos], "teacher"):
-        watched, small = [], []
-        for frame in worlds.replay(TASK.name, shown.seed, shown.actions, DRAWN_SIZE):
-            watched.append(shrink(frame, WATCHED_SIZE))
-            small.append(shrink(frame, AGENT_SIZE))
+        replay = partial(worlds.replay, TASK.name, shown.seed, shown.actions)
+        watched = [shrink(frame, WATCHED_SIZE) for frame in replay(DRAWN_SIZE)]
+        small = [frame.copy() for frame in replay(AGENT_SIZE)]
         recorded.append(shown.actions)
         inferred.append(network.infer(measure_cues(watched, "voxel", room_for_cues(len(watched)))))
         np.savez(folder / f"{shown.seed}.npz", frames=small, actions=inferred[-1])
