@@ -47,7 +47,7 @@ app.conf.update(
         "rounds": {"task": "training.advance", "schedule": settings.JOB_LEASE_SECONDS / 15},
         "tidy": {"task": "jobs.tidy", "schedule": 60},
         "pulse": {"task": "arena.pulse", "schedule": settings.JOB_LEASE_SECONDS / 10},
-        "sweep": {"task": "jobs.sweep", "schedule": settings.JOB_LEASE_SECONDS / SWEEPS_PER_LEASE}
+        "sweep": {"task": "jobs.sweep", "schedule": settings.JOB_LEASE_SECONDS / SWEEPS_PER_LEASE},
     },
 )
 

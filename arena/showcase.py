@@ -7,7 +7,6 @@ from jobs.attempts import Attempt
 from jobs.models import ACTIVE, Run
 from jobs.queueing import start_run
 from raters.studies import create_study
-from training.evaluation import Outcome, findings
 from training.rounds.foreground import see_through
 from training.rounds.models import Improvement, Round
 from training.rounds.standing import summary_of
@@ -58,6 +57,8 @@ def _improvement(attempt: Attempt) -> Improvement:
 
 def _before_and_after(round: Round) -> dict[str, Any]:
     """What the judge makes of the duel's episodes."""
+    from training.evaluation import Outcome, findings  # it loads the world, which the web must not
+
     if round.trial is None:
         return {}
     policies, outcomes = [round.challenger, round.champion], []

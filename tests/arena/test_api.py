@@ -61,7 +61,12 @@ def test_a_token_ends_with_its_operators_rights(operator, command, lost, status)
 def test_lists_come_in_pages(api):
     page = api.get("/api/policies/?page_size=2").json()
     rest = api.get(page["next"]).json()["results"]
-    assert [each["name"] for each in page["results"] + rest] == ["starter", "teacher", "random"]
+    assert [each["name"] for each in page["results"] + rest] == [
+        "starter",
+        "coach",
+        "teacher",
+        "random",
+    ]
 
 
 @pytest.mark.parametrize(

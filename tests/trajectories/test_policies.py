@@ -38,7 +38,7 @@ def test_a_bad_upload_is_refused_and_leaves_nothing(
     settings.MEDIA_ROOT = tmp_path
     sent = {"name": name, "checkpoint": upload(spoil(tiny_checkpoint.read_bytes()))}
     assert cause in console.post("/policies/new/", sent).text
-    assert Policy.objects.count() == 3 and not list(tmp_path.iterdir())
+    assert Policy.objects.count() == 4 and not list(tmp_path.iterdir())
 
 
 def test_a_policy_stands_under_its_parent(db, tiny_checkpoint):
@@ -48,7 +48,7 @@ def test_a_policy_stands_under_its_parent(db, tiny_checkpoint):
     grandchild = register_checkpoint("grandchild", tiny_checkpoint, parent=first)
     family = [(0, "starter"), (1, "first"), (2, "grandchild"), (1, "second")]
     assert [(depth, policy.name) for depth, policy in family_tree(grandchild)] == family
-    everybody = [*family, (0, "teacher"), (0, "random")]
+    everybody = [*family, (0, "coach"), (0, "teacher"), (0, "random")]
     assert [(depth, policy.name) for depth, policy in family_tree()] == everybody
 
 

@@ -80,7 +80,12 @@ def test_a_failed_encode_gives_one_line_and_no_episode(command, files, monkeypat
     ("task", "policy", "seeds", "cause"),
     [
         ("FindCove", "teacher", "1", "no task 'FindCove'"),
-        ("FindCave", "nobody", "1", "no policy 'nobody'. There are: starter, teacher, random"),
+        (
+            "FindCave",
+            "nobody",
+            "1",
+            "no policy 'nobody'. There are: starter, coach, teacher, random",
+        ),
         ("FindCave", "visitor", "1", "played elsewhere"),
         ("FindCave", "a\nb", "1", "printable"),
         ("FindCave", "teacher", "5-1", "run backwards"),

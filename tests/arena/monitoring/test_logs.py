@@ -9,8 +9,10 @@ from arena.monitoring.logs import logging_settings
 
 
 @pytest.fixture
-def json_log(capsys):
+def json_log(capsys, monkeypatch):
     """A function that starts JSON logs, and gives one that reads them."""
+    # dictConfig closes every handler, and absl's would take pytest's captured stream with it.
+    monkeypatch.setattr(logging.config, "_clearExistingHandlers", lambda: None)
     root = logging.getLogger()
     handlers = root.handlers[:]
 

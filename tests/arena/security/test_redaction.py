@@ -4,7 +4,7 @@ from arena.security.redaction import without_places
 from jobs.models import Job
 from tests.arena.routes import readable
 from tests.arena.test_api import client_with
-from trajectories.models import Episode
+from trajectories.models import Batch, Episode
 
 
 @pytest.mark.parametrize(
@@ -34,7 +34,8 @@ def test_a_reader_learns_no_path_and_no_invitation(ids, api, command, settings):
     run = Job.objects.filter(pk=ids["run"])
     run.update(settings={"paths": [place]}, result={"episodes": [{"video": place}]})
     Episode.objects.update(video_error=f"Cannot read {place}")
-    Job.objects.filter(kind="rollout").update(settings={"policy": 1, "seed": 1})
+    for batch in Batch.objects.all():
+        batch.jobs.update(settings={"policy": batch.policies.first().pk, "seed": 1})
     reader = client_with(command("create_token", "ci", "--role=reader")["token"])
 
     def all_that(client):

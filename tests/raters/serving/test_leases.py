@@ -114,7 +114,7 @@ def fill_the_disk(job, monkeypatch):
 
     monkeypatch.setattr("trajectories.footage.scratch_file", full)
     execute(job.pk)
-    return "No space left on device"
+    return "The disk is full."
 
 
 def kill_each_worker(job, monkeypatch):

@@ -57,13 +57,13 @@ def test_an_author_is_never_told_where_the_server_keeps_files(operator, clip, st
         assert "/" not in response.text + followed.text
         return followed.json()
 
-    def full(*_):
-        raise OSError(errno.ENOSPC, "No space left on device", str(storage))
+    def denied(*_):
+        raise OSError(errno.EACCES, "Permission denied", str(storage))
 
     assert follow(1)["result"]["episodes"][0]["seed"] == 1
     assert follow(1)["result"]["skipped"][0]["path"] == "play.mp4"
     assert follow(2, lambda staged: staged.write_bytes(b""))["error"] == "play.mp4: is empty"
-    monkeypatch.setattr("trajectories.imports.importing.stored", full)
+    monkeypatch.setattr("trajectories.imports.importing.stored", denied)
     assert "An operator can see why" in follow(3)["error"]
     assert str(storage) in Run.objects.latest("pk").error
 
