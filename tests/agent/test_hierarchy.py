@@ -70,8 +70,8 @@ from worlds.tasks import TASKS
 
 agent = Agent.load(STARTER)
 mind = Mind(agent, TASKS[sys.argv[1]], int(sys.argv[2]))
-actions = [act(agent, [mind], frame[None], [None])[0] for frame in np.load("frames.npy")]
-np.save("actions.npy", np.array(actions, ACTION_DTYPE))
+actions = [act(agent, [mind], frame[None], [None])[0] for frame in np.load(sys.argv[3])]
+np.save(sys.argv[4], np.array(actions, ACTION_DTYPE))
 """
 
 
@@ -84,7 +84,9 @@ def test_the_actions_are_the_same_in_a_process_that_has_only_the_frames(tmp_path
     actions = played[0]._actions[:steps]
     frames = [frame.copy() for frame in worlds.replay(task, 3, actions, AGENT_SIZE)]
     np.save(tmp_path / "frames.npy", frames)
-    subprocess.run([sys.executable, "-c", BLINDFOLDED, task, "3"], cwd=tmp_path, check=True)
+    files = (tmp_path / "frames.npy", tmp_path / "actions.npy")
+    command = [sys.executable, "-c", BLINDFOLDED, task, "3", *files]
+    subprocess.run(command, cwd=STARTER.parents[1], check=True)
     assert np.load(tmp_path / "actions.npy").tolist() == actions.tolist()
     assert (actions["keys"] & BIT["use"] != 0).sum() > 10
 
