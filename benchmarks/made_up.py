@@ -11,7 +11,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
 
-from arena.models import AuditEntry, Token
+from arena.models import Token
 from jobs.models import CurvePoint, Job, Run, State
 from raters.models import Example, Judgment, Rater, Study
 from raters.studies import create_study
@@ -35,7 +35,6 @@ POLICIES = ("starter", "teacher")
 @transaction.atomic
 def fill(operator: Any, episodes: int) -> dict[str, Any]:
     """Add episodes, a study of the last batch, and what follows. Returns one id of each."""
-    AuditEntry.objects.create(operator=operator.username, via="command", action="demo", done=True)
     tag, draw = secrets.token_hex(3), random.Random(0)
     with scratch_file("video.mp4") as path:
         with encoding(path) as write:

@@ -8,6 +8,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, resolve
 
+from arena.models import AuditEntry
 from benchmarks.made_up import fill
 from tests.arena.routes import FOR_OPERATORS, FOR_OTHERS_TOO, readable, rows
 
@@ -70,6 +71,7 @@ def test_no_page_makes_more_queries_when_there_is_more(console, operator, ids):
                 console.get(address)
             yield address, len(queries)
 
+    AuditEntry.objects.create(operator="operator", done=True)  # an empty page needs a query less
     few = list(counts(ids))
     more = counts([fill(operator, episodes) for episodes in (30, 120)][-1])
     assert not {page: (a, b) for (page, a), (_, b) in zip(few, more, strict=True) if b > a}
