@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.special import log_softmax
 
+from training.algorithms.credit import CreditSettings
 from training.algorithms.experience import Experience, Menu
 from training.algorithms.planner_learning import LearningSettings, learn
-from training.algorithms.policy_gradient import CreditSettings, advantages
 
 MENU = Menu(("walk", "dawdle", "finish"), (("slowly", "sprinting"), ("level", "leaping")), 2)
 WALK, DAWDLE, FINISH, SPRINTING, LEAPING = 0, 1, 2, 4, 6
@@ -121,8 +121,3 @@ def test_returns_that_are_pure_luck_seldom_change_anything():
             learn(Experience(**vars(played) | returns), MENU, LearningSettings()).changes
         )
     assert changed <= 3
-
-
-def test_a_later_surprise_is_carried_back_by_the_share_that_each_duration_leaves():
-    surprises = np.array([0.0, 0.2, 1.0])
-    assert advantages(surprises, np.array([0.5, 0.1, 0])) == pytest.approx([0.15, 0.3, 1.0])

@@ -7,9 +7,10 @@ import torch
 from torch import Tensor
 
 from agent.threads import one_thread
+from training.algorithms.credit import CreditSettings, credit
 from training.algorithms.experience import Experience, Menu
 from training.algorithms.findings import Findings, Occasions, find_habits
-from training.algorithms.policy_gradient import CreditSettings, policy_gradient
+from training.algorithms.policy_gradient import divergence, entropy, expectation
 
 _UPDATES = 120
 _NOTICEABLE = 0.1  # logits
@@ -38,7 +39,7 @@ class Lesson:
 def learn(played: Experience, menu: Menu, settings: LearningSettings) -> Lesson:
     occasions = Occasions.of(played.cues, menu)
     on = played.cues @ occasions.from_cues
-    gradient = policy_gradient(played, menu, on[:, occasions.kinds == 2], settings.credit)
+    gradient = credit(played, menu, on[:, occasions.kinds == 2], settings.credit)
     found = find_habits(played, menu, occasions, gradient.logits, settings.doubt)
 
     applies, shifts = on[:, found.occasion], np.eye(len(menu.values))[found.value]
@@ -52,18 +53,16 @@ def learn(played: Experience, menu: Menu, settings: LearningSettings) -> Lesson:
     optimiser = torch.optim.Adam([free], 0.05)
     for _ in range(_UPDATES):
         choices = _normalised(parent + (applying * reach * free.tanh()) @ shifting, menu)
-        gain, divergence, entropy = (
-            (choices.exp() * each).sum(dim=1).mean()
-            for each in (paying, choices - parent, -choices)
-        )
+        gain = expectation(choices, paying)
+        drift, spread = divergence(choices, parent), entropy(choices)
         optimiser.zero_grad()
-        (settings.kl_weight * divergence - settings.entropy_weight * entropy - gain).backward()
+        (settings.kl_weight * drift - settings.entropy_weight * spread - gain).backward()
         optimiser.step()
 
     weights = (reach * free.detach().tanh()).numpy()
     leanings = (occasions.from_cues[:, found.occasion] * weights) @ shifts
     changes = _in_words(found, weights, occasions, menu)
-    return Lesson(leanings.astype(np.float32), changes, divergence.item(), entropy.item())
+    return Lesson(leanings.astype(np.float32), changes, drift.item(), spread.item())
 
 
 def _unforeseen(
