@@ -1,0 +1,1 @@
+"""Hierarchical reinforcement learning: one module for each mechanism."""

@@ -1,0 +1,1 @@
+"""What all reinforcement learning on the rewarded tasks shares, whatever its levels."""
