@@ -6,6 +6,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import nn
 
+from agent.levels import drop_levels
 from agent.manifest import Manifest, read_manifest
 from agent.motor import Motor
 from agent.planner import Planner
@@ -21,6 +22,7 @@ class Agent(nn.Module):
         self.planner = Planner(manifest.sizes, len(manifest.tasks), len(manifest.options))
         self.skills = Skills(manifest.sizes, len(manifest.options))
         self.motor = Motor(manifest.sizes, len(manifest.options), len(manifest.items))
+        drop_levels(manifest, self.planner, self.skills, self.motor)
         self.motor.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         if manifest.language:
             self.planner.text_goals = TextGoals(manifest, manifest.language)
@@ -46,10 +48,11 @@ class Agent(nn.Module):
         What tuning added is left behind: it would not fit the planner that cloning makes.
         """
         grown, known = Agent(manifest), self.state_dict()
+        left = "planner.leanings." if manifest.levels == 3 else "planner."
         for name, tensor in grown.state_dict().items():
             if tensor.dtype == torch.bool:
                 tensor.fill_(False)
-            if name in known and not name.startswith("planner.leanings."):
+            if name in known and not name.startswith(left):
                 tensor[tuple(map(slice, known[name].shape))] = known[name]
         return grown
 

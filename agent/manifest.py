@@ -16,6 +16,8 @@ __all__ = ["FINISH"]
 STARTER = Path(__file__).with_name("starter.safetensors")
 FORMAT = "basalt-arena-agent/1"
 HEADS = 4  # of attention
+LEVELS = (1, 2, 3)  # the motor policy, the skills above it, and the planner above those
+SOLE_OPTION = "play"  # of an agent without a planner
 _WIDEST = 2048
 
 
@@ -53,6 +55,7 @@ class Manifest:
     made_by: str = ""  # the command
     items: tuple[str, ...] = ()  # that it can be told of, where a task shows the inventory
     language: Language | None = None  # if it has text goals
+    levels: int = 3
 
     def __post_init__(self) -> None:
         if self.world not in WORLDS:
@@ -64,6 +67,10 @@ class Manifest:
             raise ValueError("items must be a list of names")
         if FINISH not in self.options:
             raise ValueError(f"no option is called {FINISH}")
+        if type(self.levels) is not int or self.levels not in LEVELS:
+            raise ValueError("an agent has 1, 2 or 3 levels")
+        if self.levels < 3 and (SOLE_OPTION not in self.options or len(self.tasks) > 1):
+            raise ValueError(f"without a planner it needs one task, and the option {SOLE_OPTION}")
 
     def metadata(self) -> dict[str, str]:
         # One key: safetensors writes several in any order, and equal agents must be equal files.
@@ -86,6 +93,7 @@ def read_manifest(path: Path) -> Manifest:
         tasks, options, items = (tuple(fields[name]) for name in ("tasks", "options", "items"))
         spoken, made_by = fields.get("language"), str(fields["made_by"])
         language = Language(**spoken | {"words": tuple(spoken["words"])}) if spoken else None
-        return Manifest(fields["world"], tasks, options, sizes, made_by, items, language)
+        levels = fields.get("levels", 3)
+        return Manifest(fields["world"], tasks, options, sizes, made_by, items, language, levels)
     except (KeyError, TypeError, ValueError, RecursionError) as error:
         raise UserError(f"That checkpoint's manifest is damaged: {error}.") from error

@@ -14,6 +14,7 @@ LONGEST_OPTION = 200  # steps, after which the planner is asked again
 REMEMBERED = 8  # outcomes of options
 NO_OPTION = -1
 CONTEXT = 13
+OF_THE_OPTION = [0, 1, 2, 3, 4, 5, 9]  # the places of the context that start again with an option
 OUTCOME = len(MANNER.sizes) + 4
 INTERFACE = 4
 _LONG = math.log(LONG_AGO)

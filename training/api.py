@@ -8,7 +8,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agent.manifest import PRESETS
+from agent.manifest import LEVELS, PRESETS
 from agent.phrases import ENCODERS, OWN_WORDS
 from jobs.api import RunSerializer, SeededSerializer, queue_run
 from training import cloning_orders, orders
@@ -46,6 +46,7 @@ class CloningSerializer(SeededSerializer):
     device = serializers.ChoiceField(cloning_orders.DEVICES, default="auto")
     preset = serializers.ChoiceField(list(PRESETS), default="cpu")
     text_encoder = serializers.ChoiceField(ENCODERS, default=OWN_WORDS)
+    levels = serializers.ChoiceField(LEVELS, default=3)
 
 
 class Training(viewsets.ViewSet):

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from agent.manifest import PRESETS, read_manifest
+from agent.manifest import LEVELS, PRESETS, read_manifest
 from agent.phrases import ENCODERS, OWN_WORDS
 from training.labelling import CLONABLE
 from trajectories.catalogue import find_policy, find_task, known_world
@@ -41,6 +41,7 @@ def pretraining_settings(
     world: str = "voxel",
     device: str = "auto",
     text_encoder: str = OWN_WORDS,
+    levels: int = 3,
 ) -> dict[str, Any]:
     """By default it clones the coach, or the teacher where a task has no coach."""
     tasks, world = _built_in(task), known_world(world)
@@ -65,6 +66,13 @@ def pretraining_settings(
     ):
         if asked not in known:
             raise UserError(f"There is no {noun} {asked!r}. There are: {', '.join(known)}.")
+    if levels not in LEVELS:
+        raise UserError("An agent has 1, 2 or 3 levels.")
+    if levels < 3 and (len(tasks) > 1 or not TASKS[tasks[0]].rewarded):
+        raise UserError(
+            "Only a planner is told the task and can finish it, so an agent of fewer than three "
+            "levels learns one rewarded task, such as Treechop."
+        )
     if start_from:
         read_manifest(checkpoint_path(parent := find_policy(start_from)))
     return {
@@ -79,6 +87,7 @@ def pretraining_settings(
         "world": world,
         "device": device,
         "text_encoder": text_encoder,
+        "levels": levels,
     }
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from agent.hierarchy import Agent
-from agent.manifest import PRESETS, Manifest
+from agent.manifest import PRESETS, SOLE_OPTION, Manifest
 from agent.phrases import OWN_WORDS
 from agent.text_goals import sentence_model
 from jobs.attempts import Attempt, Watcher
@@ -59,7 +59,8 @@ def pretrain(attempt: Attempt) -> dict[str, Any]:
     curriculum.cloner.agent.load_state_dict(agent.state_dict())
     losses = curriculum.cloner.held_out_losses(shelf)
     attempt.progress(1.0, "Aligning clips with text")
-    understood = align_text(agent, shelf, seed, settings["text_encoder"])
+    plans = agent.manifest.levels == 3  # a phrase chooses the planner's option
+    understood = align_text(agent, shelf, seed, settings["text_encoder"]) if plans else {}
     description = f"Cloned from {len(syllabus):,} episodes by {', '.join(settings['policies'])}"
     description += ", then coached." if settings["practice"] else "."
     with new_policy(attempt, agent, description, parent) as result:
@@ -81,6 +82,10 @@ def _pupil(settings: dict[str, Any], seed: int, options: list[str], parent: Poli
         for field, new in names.items()
     }
     fields |= {"world": settings["world"], "made_by": _command(settings, seed)}
+    fields["levels"] = settings.get("levels", 3)
+    if fields["levels"] < 3:
+        fields["tasks"] = tuple(settings["tasks"])
+        fields["options"] = tuple(dict.fromkeys([*fields["options"], SOLE_OPTION]))
     if known:
         agent = known.extended(replace(known.manifest, language=None, **fields))
         # A task that is taught anew uses the options of its new lessons alone.
@@ -110,5 +115,7 @@ def _command(settings: dict[str, Any], seed: int) -> str:
     flags |= {"start-from": settings["start_from"], "world": settings["world"], "seed": seed}
     if settings["text_encoder"] != OWN_WORDS:
         flags["text-encoder"] = settings["text_encoder"]
+    if settings.get("levels", 3) < 3:
+        flags["levels"] = settings["levels"]
     given = (f"--{name} {value}" for name, value in flags.items() if value is not None)
     return f"pretrain {' '.join(given)}"

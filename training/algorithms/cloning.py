@@ -11,6 +11,7 @@ from agent.choices import Choices, draw, log_chance
 from agent.goals import GOAL
 from agent.hierarchy import Agent
 from agent.intent import Intent
+from agent.levels import pool_options
 from agent.memory import NO_OPTION, TICK
 from agent.planner import Situations
 from training.algorithms.descent import Descent, mixed_precision
@@ -109,7 +110,7 @@ class Cloner(nn.Module):
             )
             return (
                 self._acting(features, rows, rng)
-                | self._deciding(features, rows, rng)
+                | (self._deciding(features, rows, rng) if agent.manifest.levels == 3 else {})
                 | self._foreseeing(seen, features, tensor(rows["foreseen"]).long())
             )
 
@@ -126,11 +127,14 @@ class Cloner(nn.Module):
         goal = tensor(np.where(guessing[:, None], guesses, rows["goal"]))
         controls = agent.motor(features, intent, goal, tensor(rows["step"] % TICK))
         acting = intent.option != agent.manifest.options.index(FINISH)
-        return {
+        losses = {
             "motor": -(log_chance(controls, tensor(rows["controls"]).long()) * acting).mean(),
             "skills": -(log_chance(goals, tensor(rows["goal_bins"]).long()) * acting).mean(),
             "value": (values - tensor(rows["value"])).square().mean(),
         }
+        if agent.manifest.levels == 1:
+            del losses["skills"]
+        return losses
 
     def _deciding(
         self, features: Tensor, rows: np.ndarray, rng: np.random.Generator
@@ -190,6 +194,8 @@ class Cloner(nn.Module):
         before = self._tensor(rows["before"]["option"]).long() - NO_OPTION
         tick = self._tensor(rows["tick"])
         self.agent.planner.follows[before[tick], choice[tick, 0]] = True
+        if self.agent.manifest.levels < 3:
+            pool_options(self.agent.manifest, self.agent.planner, self.agent.motor, option.unique())
 
     def _intent(self, intents: np.ndarray) -> Intent:
         option, manner, context = (self._tensor(intents[name]) for name in Intent._fields)

@@ -46,9 +46,10 @@ class _Seat:
         crowded = exercise.help and SCENARIOS[task.name].village and self._rng.random() < _CROWDED
         self.game = crowded_game(task, seed) if crowded else Game(task, seed)
         self.mind, self._names = Mind(agent, task, seed), agent.manifest.options
+        self._plans = agent.manifest.levels == 3  # if not, the coach keeps to its own options
         self._witness = Witness(self.game, agent.manifest.items)
         self._coach = None
-        if (kind := COACHES.get(task.name)) and set(kind.OPTIONS) == _offered(agent, task):
+        if (kind := COACHES.get(task.name)) and _speaks_of(agent, task, set(kind.OPTIONS)):
             self._coach = kind(self.game.world, self._rng, best=False)
             self._coach.reckoning = self.mind.memory.reckoning
         self._limit = self._coach.AMPLE if self._coach else task.max_steps
@@ -74,7 +75,7 @@ class _Seat:
                 self._helping = self._rng.random() < self.exercise.help
             option, manner = self._coach.advise_option()
             self._choice = np.array([self._names.index(option), *manner])
-            self.mind.told = self._choice if self._helping else None
+            self.mind.told = self._choice if self._helping or not self._plans else None
 
     def play(self, action: Action) -> None:
         memory = self.mind.memory
@@ -128,6 +129,9 @@ def _step(agent: Agent, seats: list[_Seat], camera: Camera, frames: np.ndarray) 
         seat.play(action)
 
 
-def _offered(agent: Agent, task: TaskSpec) -> set[str]:
+def _speaks_of(agent: Agent, task: TaskSpec, options: set[str]) -> bool:
+    names = agent.manifest.options
+    if agent.manifest.levels < 3:
+        return options <= set(names)
     offered = agent.planner.offered[agent.task_index(task.name)].tolist()
-    return {name for name, usable in zip(agent.manifest.options, offered, strict=True) if usable}
+    return options == {name for name, usable in zip(names, offered, strict=True) if usable}

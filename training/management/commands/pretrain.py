@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from agent.manifest import PRESETS
+from agent.manifest import LEVELS, PRESETS
 from agent.phrases import ENCODERS, OWN_WORDS
 from jobs.commands import ArenaCommand
 from training import cloning_orders as orders
@@ -29,6 +29,7 @@ class Command(ArenaCommand):
         add("--world", choices=WORLDS, default="voxel")
         add("--device", choices=orders.DEVICES, default="auto")
         add("--text-encoder", choices=ENCODERS, default=OWN_WORDS, help="For rollout --say.")
+        add("--levels", type=int, choices=LEVELS, default=3, help="Fewer make a baseline.")
         add("--seed", type=run_seed, default=0)
 
     def perform(self, **options: Any) -> dict[str, Any]:
