@@ -12,7 +12,9 @@ from agent.eligibility import Player
 from agent.outside.player import outside_player
 from agent.outside.registry import OutsidePolicy
 from agent.outside.team import is_team, team_player
+from agent.spectating import OnStep, Sight
 from worlds.actions import Action
+from worlds.conditions import USUAL, Conditions, Interference
 from worlds.minerl.game import MineRLGame
 from worlds.minerl.launching import minerl_game
 from worlds.playthrough import OptionSpan, Playthrough
@@ -33,28 +35,42 @@ class Observer(Protocol):
 
 
 def play_once(
-    task: TaskSpec, seed: int, player: Player, world: str, on_frame: OnFrame | None = None
+    task: TaskSpec,
+    seed: int,
+    player: Player,
+    world: str,
+    on_frame: OnFrame | None = None,
+    on_step: OnStep | None = None,
+    conditions: Conditions = USUAL,
 ) -> Playthrough:
     """One try at one episode. If the game or the policy crashes or hangs, this raises Crashed."""
+    interference = Interference(conditions, seed)
     # The player first: it fails in seconds, and the real game takes a minute to start.
-    with _observer(player, task, seed) as observer, _game(task, seed, world) as (game, observe):
+    with (
+        _observer(player, task, seed) as observer,
+        _game(task, seed, world, conditions) as (game, observe),
+    ):
         while not game.ending:
             observation = observe()
             if on_frame:
                 on_frame(observation["pov"])
-            game.step(observer.act(observation))
+            seen = observation | {"pov": interference.seen(observation["pov"])}
+            game.step(interference.taken(observer.act(seen)))
+            if on_step:
+                options = observer.options
+                on_step(Sight(game, options[-1] if options else None, conditions.look))
         return replace(game.playthrough(observer.options), blocked=getattr(observer, "blocked", []))
 
 
 @contextmanager
 def _game(
-    task: TaskSpec, seed: int, world: str
+    task: TaskSpec, seed: int, world: str, conditions: Conditions
 ) -> Iterator[tuple[Game | MineRLGame, Callable[[], Observation]]]:
     if world == "minerl":
         with minerl_game(task, seed) as real:
             yield real, lambda: real.observation
     else:
-        game, camera = Game(task, seed), Camera(VIDEO_SIZE)
+        game, camera = conditions.game(task, seed), Camera(VIDEO_SIZE, conditions.look)
         yield game, lambda: game.observe(camera)
 
 

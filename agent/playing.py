@@ -11,8 +11,11 @@ from agent.eligibility import Player, check_can_play
 from agent.observed import OnFrame, play_once
 from agent.outside.registry import OutsidePolicy
 from agent.outside.team import is_team
+from agent.spectating import OnStep, Sight
+from worlds.actions import Action
+from worlds.conditions import USUAL, Conditions, Interference
 from worlds.guests.crashes import Crashed, OnCrash, with_retries
-from worlds.playthrough import Playthrough
+from worlds.playthrough import OptionSpan, Playthrough
 from worlds.tasks import VIDEO_SIZE, TaskSpec, playable_task
 from worlds.teachers.players import play_script, script_for
 from worlds.voxel.camera import Camera
@@ -30,6 +33,8 @@ def play(
     on_frame: OnFrame | None = None,
     any_world: bool = False,
     on_crash: OnCrash | None = None,
+    on_step: OnStep | None = None,
+    conditions: Conditions = USUAL,
 ) -> Iterator[Playthrough]:
     """One episode a seed, by `teacher`, `random`, a checkpoint or an outside policy.
 
@@ -44,16 +49,43 @@ def play(
     check_can_play(player, spec.name, world, any_world=any_world)
     if isinstance(player, OutsidePolicy) or world == "minerl" or is_team(player):
         for seed in seeds:
-            episode = partial(play_once, spec, seed, player, world, on_frame)
+            episode = partial(play_once, spec, seed, player, world, on_frame, on_step, conditions)
             yield from [episode()] if on_frame else _unless_lost(episode, seed, on_crash)
         return
     film = _filming(on_frame) if on_frame else None
     if isinstance(player, Path):
-        yield from _play_checkpoint(spec, seeds, player, film)
+        yield from _play_checkpoint(spec, seeds, player, film, on_step, conditions)
         return
     for seed in seeds:
-        game = Game(spec, seed)
-        yield play_script(game, script_for(player, game), film)
+        game = conditions.game(spec, seed)
+        script = _Scripted(player, game, on_step, conditions)
+        played = play_script(game, script, film)
+        script.show()
+        yield played
+
+
+class _Scripted:
+    """A script under conditions, and before a spectator."""
+
+    def __init__(
+        self, name: str, game: Game, on_step: OnStep | None, conditions: Conditions
+    ) -> None:
+        self._script, self._game, self._on_step = script_for(name, game), game, on_step
+        self._look, self._interference = conditions.look, Interference(conditions, game.seed)
+        self.option = ""
+        self._span: OptionSpan | None = None
+
+    def act(self) -> Action:
+        self.show()
+        action = self._script.act()
+        if self._script.option != self.option:
+            self.option = self._script.option
+            self._span = OptionSpan(self._game.steps, self.option)
+        return self._interference.taken(action)
+
+    def show(self) -> None:
+        if self._on_step and self._game.steps:
+            self._on_step(Sight(self._game, self._span, self._look))
 
 
 def _unless_lost(
@@ -79,7 +111,12 @@ def _filming(on_frame: OnFrame) -> Callable[[Game], None]:
 
 
 def _play_checkpoint(
-    task: TaskSpec, seeds: Sequence[int], path: Path, film: Callable[[Game], None] | None
+    task: TaskSpec,
+    seeds: Sequence[int],
+    path: Path,
+    film: Callable[[Game], None] | None,
+    on_step: OnStep | None,
+    conditions: Conditions,
 ) -> Iterator[Playthrough]:
     import torch
 
@@ -89,6 +126,9 @@ def _play_checkpoint(
     agent, waiting = Agent.load(path), iter(list(seeds))
     cores = 1 if film else torch.get_num_threads()
     seats = 1 if film else min(SEATS, math.ceil(len(seeds) / cores))
-    tables = [Table(agent, task, waiting, seats, before_step=film) for _ in range(cores)]
+    tables = [
+        Table(agent, task, waiting, seats, before_step=film, on_step=on_step, conditions=conditions)
+        for _ in range(cores)
+    ]
     while tables := [table for table in tables if not table.done]:
         yield from (ended.playthrough for ended in advance_all(tables, _ROUNDS))

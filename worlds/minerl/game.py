@@ -20,7 +20,7 @@ class MineRLGame:
         self._step_seconds = settings.step_seconds
         self._actions = np.zeros(task.max_steps, ACTION_DTYPE)
         self._rewards = np.zeros(task.max_steps, np.float32)
-        self._ledger = MilestoneLedger(task)
+        self.ledger = MilestoneLedger(task)
         self.observation: dict[str, Any] = guest.call(
             "reset", settings.launch_seconds, seed=int(seed)
         )
@@ -33,7 +33,7 @@ class MineRLGame:
         self.observation = reply["observation"]
         self._actions[self.steps] = action
         inventory = self.observation.get("inventory", {})
-        self._rewards[self.steps] = self._ledger.pay(inventory, self.steps)
+        self._rewards[self.steps] = self.ledger.pay(inventory, self.steps)
         self.steps += 1
         if reply["done"] or self.steps == self.task.max_steps:
             self.ending = self._cause_of_ending(action)
@@ -43,11 +43,11 @@ class MineRLGame:
         actions, rewards = self._actions[: self.steps].copy(), self._rewards[: self.steps].copy()
         verdict = Verdict(self.ending == Ending.GOAL, {}, {"reward": float(rewards.sum())}, rewards)
         judged = verdict if self.task.rewarded else None
-        return Playthrough(self.seed, actions, options, self.ending, judged, self._ledger.reached)
+        return Playthrough(self.seed, actions, options, self.ending, judged, self.ledger.reached)
 
     def _cause_of_ending(self, action: Action) -> Ending:
         """MineRL says only `done`: its TimeLimit.truncated is false even on a time-out."""
-        if self._ledger.complete:
+        if self.ledger.complete:
             return Ending.GOAL
         if action.keys & Key.ESC and not self.task.rewarded:
             return Ending.FINISHED

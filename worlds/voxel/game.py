@@ -23,8 +23,8 @@ class Game:
         self.steps = 0
         self.ending: Ending | None = None
         self.reward = 0.0  # of the last step
-        self._ledger = MilestoneLedger(task)
-        self._judge = judge_for(task, self.world, self._ledger)
+        self.ledger = MilestoneLedger(task)
+        self._judge = judge_for(task, self.world, self.ledger)
         self._actions = np.zeros(task.max_steps, ACTION_DTYPE)
         self._counted: list[Stack] = []
         self._counts = np.zeros(len(ITEM_NAMES), np.int32)
@@ -38,7 +38,7 @@ class Game:
         self.steps += 1
         if self.world.vitals.health <= 0:
             self.ending = Ending.DEATH
-        elif self.reward and self._ledger.complete:
+        elif self.reward and self.ledger.complete:
             self.ending = Ending.GOAL
         elif action.keys & Key.ESC and not self.task.rewarded:
             self.ending = Ending.FINISHED
@@ -68,7 +68,7 @@ class Game:
             self._judge.verdict(self.ending, self.steps),
         )
         return Playthrough(
-            self.seed, actions, options, self.ending, verdict, dict(self._ledger.reached)
+            self.seed, actions, options, self.ending, verdict, dict(self.ledger.reached)
         )
 
     def _take_stock(self) -> float:
@@ -78,4 +78,4 @@ class Game:
             return 0.0
         self._counted, counts = inventory.slots.copy(), inventory.counts()
         self._counts[:] = [counts[item] for item in ITEM_NAMES]
-        return self._ledger.pay(counts, self.steps)
+        return self.ledger.pay(counts, self.steps)
