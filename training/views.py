@@ -101,6 +101,13 @@ class PretrainForm(forms.Form):
         empty_value=OWN_WORDS,
         help_text="How it reads a phrase that tells it what to do.",
     )
+    levels = forms.TypedChoiceField(
+        choices=[(3, "Three"), (2, "Two: no planner"), (1, "One: no planner and no goals")],
+        coerce=int,
+        required=False,
+        empty_value=3,
+        help_text="Fewer make a baseline for one rewarded task.",
+    )
 
 
 def start(
@@ -118,16 +125,21 @@ def start(
     return render(request, f"training/{kind}.html", context)
 
 
-def _page(address: str, name: str, kind: str, *handlers: Any) -> Any:
-    arguments = dict(zip(("form_class", "settings_of"), handlers, strict=True), kind=kind)
-    return path(address, start, arguments, name=name)
-
+_TUNE = {"kind": "tune_planner", "form_class": TuneForm, "settings_of": orders.tuning_settings}
+_EVALUATE = {
+    "kind": "evaluate",
+    "form_class": EvaluateForm,
+    "settings_of": orders.evaluation_settings,
+}
+_CLONE = {
+    "kind": "pretrain",
+    "form_class": PretrainForm,
+    "settings_of": cloning_orders.pretraining_settings,
+}
 
 app_name = "training"
 urlpatterns = [
-    _page("training/", "tune", "tune_planner", TuneForm, orders.tuning_settings),
-    _page("training/evaluate/", "evaluate", "evaluate", EvaluateForm, orders.evaluation_settings),
-    _page(
-        "training/clone/", "pretrain", "pretrain", PretrainForm, cloning_orders.pretraining_settings
-    ),
+    path("training/", start, _TUNE, name="tune"),
+    path("training/evaluate/", start, _EVALUATE, name="evaluate"),
+    path("training/clone/", start, _CLONE, name="pretrain"),
 ]

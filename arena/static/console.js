@@ -24,10 +24,6 @@ async function refresh() {
 }
 setTimeout(refresh, REFRESH_MS);
 
-// On a phone the navigation scrolls sideways.
-const here = document.querySelector(".masthead [aria-current]");
-here?.parentElement.scrollTo({ left: here.offsetLeft - innerWidth / 2 });
-
 // A form with data-confirm asks first.
 document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;

@@ -10,31 +10,54 @@ from jobs.recovery import full_queues
 register = template.Library()
 register.simple_tag(full_queues)
 
-NAVIGATION = (
-    ("Overview", "home"),
-    ("Batches", "trajectories:batches"),
-    ("Episodes", "episodes:list"),
-    ("Studies", "studies:list"),
-    ("Raters", "raters:list"),
-    ("Leaderboard", "standings:leaderboard"),
-    ("Exports", "exchange:export"),
-    ("Rewards", "rewardmodel:list"),
-    ("Tune", "training:tune"),
-    ("Rounds", "rounds:list"),
-    ("Policies", "trajectories:policies"),
-    ("Runs", "jobs:runs"),
-    ("API", "tokens"),
-)
+# The sections, each with its pages. A section's link leads to its first page.
+NAVIGATION = {
+    "Overview": {"Overview": "home"},
+    "Play": {
+        "Batches": "trajectories:batches",
+        "Episodes": "episodes:list",
+        "Policies": "trajectories:policies",
+    },
+    "Feedback": {
+        "Studies": "studies:list",
+        "Raters": "raters:list",
+        "Leaderboard": "standings:leaderboard",
+        "Exports": "exchange:export",
+    },
+    "Improve": {
+        "Rewards": "rewardmodel:list",
+        "Tune": "training:tune",
+        "Rounds": "rounds:list",
+    },
+    "Train": {
+        "Clone": "training:pretrain",
+        "Videos": "videos:overview",
+        "Find options": "discover_options",
+        "Team": "team",
+    },
+    "Evaluate": {
+        "Evaluations": "training:evaluate",
+    },
+    "Runs": {"Runs": "jobs:runs"},
+    "API": {"API": "tokens"},
+}
 
 
 @register.simple_tag(takes_context=True)
 def navigation(context: template.Context) -> list[dict[str, Any]]:
-    """The console's links. The current one is the longest that the page's address starts with."""
-    links = {label: reverse(name) for label, name in NAVIGATION}
+    """The console's sections. The current page is the longest that the address starts with."""
+    urls = {name: reverse(name) for pages in NAVIGATION.values() for name in pages.values()}
     path = context["request"].path
-    above = [url for url in links.values() if url == path or (url != "/" and path.startswith(url))]
-    current = max(above, key=len, default=None)
-    return [{"label": label, "url": url, "current": url == current} for label, url in links.items()]
+    above = [url for url in urls.values() if url == path or (url != "/" and path.startswith(url))]
+    current, sections = max(above, key=len, default=None), []
+    for section, names in NAVIGATION.items():
+        pages = [
+            {"label": label, "url": urls[name], "current": urls[name] == current}
+            for label, name in names.items()
+        ]
+        here = any(page["current"] for page in pages)
+        sections.append({"label": section, "url": pages[0]["url"], "current": here, "pages": pages})
+    return sections
 
 
 @register.simple_tag
