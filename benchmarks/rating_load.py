@@ -78,7 +78,8 @@ class Site:
     def lost_or_doubled(self) -> int:
         from raters.models import Judgment
 
-        answers = Judgment.objects.using(self.alias).exclude(assignment__token__startswith="filled")
+        answers = Judgment.objects.using(self.alias).filter(study__simulated=False)
+        answers = answers.exclude(assignment__token__startswith="filled")
         kept = Counter(answers.values_list("assignment__token", flat=True))
         kept.subtract(token for rater in self.raters for token in rater.acknowledged)
         unacknowledged = sum(len(rater.given) - len(rater.acknowledged) for rater in self.raters)

@@ -14,6 +14,7 @@ from django.db.models.fields import BooleanField
 
 from raters.models import Pair, Role, Study, Verdict, counted_judgments
 from raters.serving import statements
+from raters.serving.round_trips import writes_in_company
 from raters.serving.taught import showing, taught_episodes
 
 TOTALS = ("taken", "answered", "tally", "has_priorities", "has_gold", "state", "decided_at")
@@ -31,7 +32,7 @@ Matchup = tuple[int, int]  # two policies' ids, the smaller first
 @contextmanager
 def locked(study_id: int) -> Iterator[Study]:
     """The study as it now stands, held against other writers. Its totals are saved on leaving."""
-    with transaction.atomic():
+    with transaction.atomic(), writes_in_company():
         study = statements.lock_study(study_id)
         yield study
         statements.update(study, *TOTALS)

@@ -142,7 +142,7 @@ def _store(
         created_at=given_at,
         **_content(study, assignment, answer),
     )
-    statements.insert(judgment)
+    statements.append(judgment)
     if assignment.role == Role.WORK:
         study.answered += 1
         if enrolment.rater.excluded:

@@ -12,7 +12,8 @@ from typing import Any, TypeVar
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Field, Model
 
-from raters.models import Assignment, Enrolment, Pair, Rater, Study
+from raters.models import Assignment, Enrolment, Pair, Study
+from raters.serving.round_trips import Read, Write
 
 Row = TypeVar("Row", bound=Model)
 ROWS_A_STATEMENT = 500
@@ -55,23 +56,16 @@ def shown_video(token: str, side: str, user_id: int | None, pseudonym: str | Non
 
 def reload_enrolment(enrolment: Enrolment) -> Enrolment:
     """As it now stands, with its rater."""
-    [fresh] = _select(Enrolment, "WHERE t.id = %s", [enrolment.pk])
-    [fresh.rater] = _select(Rater, "WHERE t.id = %s", [fresh.rater_id])
-    return fresh
+    return _select(Enrolment, "WHERE t.id = %s", [enrolment.pk], "rater")[0]
 
 
 def own_assignments(enrolment: Enrolment, tokens: Sequence[str]) -> list[Assignment]:
     """The rater's unanswered assignments and those of these tokens, with pairs, oldest first."""
-    found = _select(
-        Assignment, "WHERE t.enrolment_id = %s AND t.expires_at IS NOT NULL", [enrolment.pk]
-    )
+    unanswered = "WHERE t.enrolment_id = %s AND t.expires_at IS NOT NULL"
+    found = _select(Assignment, unanswered, [enrolment.pk], "pair")
     if others := list(set(tokens) - {assignment.token for assignment in found}):
-        named = _select(Assignment, f"WHERE t.token IN ({_slots(others)})", others)
+        named = _select(Assignment, f"WHERE t.token IN ({_slots(others)})", others, "pair")
         found += [assignment for assignment in named if assignment.enrolment_id == enrolment.pk]
-    if ids := [assignment.pair_id for assignment in found]:
-        pairs = {pair.pk: pair for pair in _select(Pair, f"WHERE t.id IN ({_slots(ids)})", ids)}
-        for assignment in found:
-            assignment.pair = pairs[assignment.pair_id]
     return sorted(found, key=lambda assignment: (assignment.leased_at, assignment.pk))
 
 
@@ -94,12 +88,16 @@ def next_unseen(enrolment: Enrolment, matchup: tuple[int, int] | None = None) ->
 
 
 def insert(row: Row) -> Row:
-    fields = [field for field in _fields(type(row)) if not field.primary_key]
-    columns = ", ".join(f'"{field.column}"' for field in fields)
-    sql = f"INSERT INTO {row._meta.db_table} ({columns}) VALUES ({_slots(fields)}) RETURNING id"
-    [(row.pk,)] = _run(sql, _values(row, fields))
+    sql, values = _insertion(row)
+    [(row.pk,)] = _run(Read(f"{sql} RETURNING id"), values)
     row._state.adding = False
     return row
+
+
+def append(row: Model) -> None:
+    """Insert a row whose id is not needed."""
+    sql, values = _insertion(row)
+    _run(Write(sql), values)
 
 
 def insert_many(template: Model, names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -122,44 +120,59 @@ def update(row: Model, *names: str) -> None:
     fields = [field for field in _fields(type(row)) if field.name in names]
     assert len(fields) == len(names)
     changes = ", ".join(f'"{field.column}" = %s' for field in fields)
-    _run(
-        f"UPDATE {row._meta.db_table} SET {changes} WHERE id = %s", [*_values(row, fields), row.pk]
-    )
+    sql = f"UPDATE {row._meta.db_table} SET {changes} WHERE id = %s"
+    _run(Write(sql), [*_values(row, fields), row.pk])
+
+
+def _insertion(row: Model) -> tuple[str, list[Any]]:
+    fields = [field for field in _fields(type(row)) if not field.primary_key]
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    sql = f"INSERT INTO {row._meta.db_table} ({columns}) VALUES ({_slots(fields)})"
+    return sql, _values(row, fields)
 
 
 def _visitor(user_id: int | None) -> str:
     return "r.user_id = %s" if user_id else "r.pseudonym = %s AND r.user_id IS NULL"
 
 
-def _select(model: type[Row], clause: str, parameters: Sequence[Any]) -> list[Row]:
-    """Rows of the model's table, which `clause` knows as t."""
+def _select(model: type[Row], clause: str, parameters: Sequence[Any], along: str = "") -> list[Row]:
+    """Rows of the model's table, which `clause` knows as t, each with its foreign key `along`."""
     connection = connections[DEFAULT_DB_ALIAS]
-    sql, names, converters = _reader(model, connection.vendor)
-    rows = []
-    for values in map(list, _run(f"{sql} {clause}", parameters)):
+    sql, converters = _reader(model, along, connection.vendor)
+    rows, own = [], len(_fields(model))
+    for values in map(list, _run(Read(f"{sql} {clause}"), parameters)):
         for place, convert, column in converters:
             values[place] = convert(values[place], column, connection)
-        rows.append(model.from_db(DEFAULT_DB_ALIAS, names, values))
+        rows.append(_row(model, values[:own]))
+        if along:
+            setattr(rows[-1], along, _row(_related(model, along), values[own:]))
     return rows
 
 
 @cache
-def _reader(model: type[Model], vendor: str) -> tuple[str, list[str], list[Any]]:
-    """The start of a SELECT, the fields that it gives, and Django's converters for their values."""
-    connection, table = connections[DEFAULT_DB_ALIAS], model._meta.db_table
-    columns = [field.get_col(table) for field in _fields(model)]
+def _reader(model: type[Model], along: str, vendor: str) -> tuple[str, list[Any]]:
+    """The start of a SELECT, and Django's converters for the values that it gives."""
+    connection, tables = connections[DEFAULT_DB_ALIAS], f"{model._meta.db_table} t"
+    columns = [field.get_col("t") for field in _fields(model)]
+    if along:
+        tables += f" JOIN {_related(model, along)._meta.db_table} o ON o.id = t.{along}_id"
+        columns += [field.get_col("o") for field in _fields(_related(model, along))]
     converters = [
         (place, convert, column)
         for place, column in enumerate(columns)
         for convert in connection.ops.get_db_converters(column)
         + column.get_db_converters(connection)
     ]
-    listed = ", ".join(f't."{field.column}"' for field in _fields(model))
-    return (
-        f"SELECT {listed} FROM {table} t",
-        [field.attname for field in _fields(model)],
-        converters,
-    )
+    listed = ", ".join(f'{column.alias}."{column.target.column}"' for column in columns)
+    return f"SELECT {listed} FROM {tables}", converters
+
+
+def _related(model: type[Model], name: str) -> Any:
+    return model._meta.get_field(name).related_model
+
+
+def _row(model: type[Row], values: list[Any]) -> Row:
+    return model.from_db(DEFAULT_DB_ALIAS, [field.attname for field in _fields(model)], values)
 
 
 @cache
