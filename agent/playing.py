@@ -25,7 +25,7 @@ _ROUNDS = 100  # steps between chances to report progress or be cancelled
 
 
 def play(
-    task: str,
+    task: str | TaskSpec,
     seeds: Sequence[int],
     player: Player,
     *,
@@ -34,27 +34,35 @@ def play(
     any_world: bool = False,
     on_crash: OnCrash | None = None,
     on_step: OnStep | None = None,
+    meanwhile: Callable[[], object] = lambda: None,
     conditions: Conditions = USUAL,
 ) -> Iterator[Playthrough]:
     """One episode a seed, by `teacher`, `random`, a checkpoint or an outside policy.
 
     `on_frame` gets every video frame in one reused buffer, and episodes then follow one another.
     Without it a checkpoint's episodes are played together, and come in the order that they end.
+    `meanwhile` is called often in the caller's own thread, to report progress or to stop it.
 
     The real game and outside policies can crash. The episode is then played again and `on_crash`
     is told; a seed that always crashes is left out, or raises Crashed if there is nobody to tell.
     With `on_frame` the first crash is raised, because the caller must start its film again.
     """
-    spec = playable_task(task, world)
+    spec = playable_task(task, world) if isinstance(task, str) else task
     check_can_play(player, spec.name, world, any_world=any_world)
     if isinstance(player, OutsidePolicy) or world == "minerl" or is_team(player):
+
+        def stepped(sight: Sight) -> None:
+            meanwhile()
+            if on_step:
+                on_step(sight)
+
         for seed in seeds:
-            episode = partial(play_once, spec, seed, player, world, on_frame, on_step, conditions)
+            episode = partial(play_once, spec, seed, player, world, on_frame, stepped, conditions)
             yield from [episode()] if on_frame else _unless_lost(episode, seed, on_crash)
         return
     film = _filming(on_frame) if on_frame else None
     if isinstance(player, Path):
-        yield from _play_checkpoint(spec, seeds, player, film, on_step, conditions)
+        yield from _play_checkpoint(spec, seeds, player, film, on_step, meanwhile, conditions)
         return
     for seed in seeds:
         game = conditions.game(spec, seed)
@@ -116,6 +124,7 @@ def _play_checkpoint(
     path: Path,
     film: Callable[[Game], None] | None,
     on_step: OnStep | None,
+    meanwhile: Callable[[], object],
     conditions: Conditions,
 ) -> Iterator[Playthrough]:
     import torch
@@ -132,3 +141,4 @@ def _play_checkpoint(
     ]
     while tables := [table for table in tables if not table.done]:
         yield from (ended.playthrough for ended in advance_all(tables, _ROUNDS))
+        meanwhile()

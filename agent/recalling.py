@@ -1,6 +1,6 @@
 """The agent's trail: from decisions just made, or rebuilt from a stored episode of its own."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
@@ -40,13 +40,9 @@ def recall(
         [],
         [],
     )
-    for span in spans:
-        for action in actions[memory.steps : span.start].tolist():
-            memory.note(Action(*action))
+    for _ in revisit(agent, memory, spans, actions):
         situations.append(Situation.of(index, memory))
         interfaces.append(memory.interface())
-        option = agent.manifest.options.index(span.option)
-        memory.begin(option, MANNER.vectors(np.array(span.manner)))
 
     starts = np.array([span.start for span in spans])
     steps, places = np.unique([starts, np.maximum(starts - TICK, 0)], return_inverse=True)
@@ -55,6 +51,18 @@ def recall(
     seen = agent.motor.see(*frames[places.reshape(2, -1)])
     features = agent.motor.belongings(seen, torch.tensor(interfaces, dtype=torch.float32), items)
     return _trail(agent, spans, features, situations)
+
+
+def revisit(
+    agent: Agent, memory: Memory, spans: Sequence[OptionSpan], actions: np.ndarray
+) -> Iterator[OptionSpan]:
+    """Each decision, with the memory brought to where it was just before that."""
+    for span in spans:
+        for action in actions[memory.steps : span.start].tolist():
+            memory.note(Action(*action))
+        yield span
+        option = agent.manifest.options.index(span.option)
+        memory.begin(option, MANNER.vectors(np.array(span.manner)))
 
 
 @torch.no_grad()

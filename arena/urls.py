@@ -7,6 +7,7 @@ from arena import views
 from arena.monitoring import health, metrics
 from arena.security.views import AuditEntries, audit
 from arena.upkeep import views as upkeep
+from training.hierarchy.views import hierarchy_api, hierarchy_page
 from training.team_pages import team_api, team_page
 
 api: list[URLPattern | URLResolver] = [
@@ -27,8 +28,12 @@ api: list[URLPattern | URLResolver] = [
     path("", include("training.api")),
     path("", include("training.rounds.api")),
     path("training/team/", team_api, name="team"),
+    path("training/hierarchy/", hierarchy_api, name="hierarchy"),
     path("", include("training.options.api")),
     path("", include("training.inverse.api")),
+    path("", include("training.evaluation.api")),
+    path("", include("training.audits.api")),
+    path("", include("trajectories.live.api")),
 ]
 
 urlpatterns = [
@@ -54,8 +59,11 @@ urlpatterns = [
     path("", include("training.views")),
     path("", include("training.rounds.views")),
     path("training/team/", team_page, name="team"),
+    path("training/hierarchy/", hierarchy_page, name="hierarchy"),
     path("", include("training.options.views")),
     path("", include("training.inverse.views")),
+    path("", include("training.evaluation.reports")),
+    path("", include("training.audits.views")),
     path("api/", include((api, "api"))),
     path("admin/", admin.site.urls),
 ]

@@ -94,6 +94,7 @@ def fill(operator: Any, episodes: int) -> dict[str, Any]:
         "improvement": _improvement(study, reward).pk,
         "invitation": invitation.pk,
         "invitation_token": invitation.token,
+        "job": batches[0].jobs.earliest("pk").pk,
         "judgment": judgment.pk,
         "key": study.key,
         "pair": judgment.pair_id,

@@ -13,16 +13,23 @@ class Kind:
     title: str
     queue: Queue
     on_failure: str = ""  # dotted path of `(settings, cause) -> None`, run in the failure's commit
+    watchable: bool = False  # it plays episodes, and shows them live to whoever asks
 
 
 KINDS: dict[str, Kind] = {}
 
 
 def register(
-    name: str, function: str, *, title: str, queue: Queue = "default", on_failure: str = ""
+    name: str,
+    function: str,
+    *,
+    title: str,
+    queue: Queue = "default",
+    on_failure: str = "",
+    watchable: bool = False,
 ) -> None:
     """Make a kind of work known. Call it from the app's `ready()`."""
-    KINDS[name] = Kind(function, title, queue, on_failure)
+    KINDS[name] = Kind(function, title, queue, on_failure, watchable)
 
 
 def queue_for(kind: str, settings: dict[str, Any]) -> Queue:

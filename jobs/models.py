@@ -61,6 +61,10 @@ class Job(models.Model):
         return KINDS[self.kind].title if self.kind in KINDS else self.kind
 
     @property
+    def watchable(self) -> bool:
+        return self.kind in KINDS and KINDS[self.kind].watchable
+
+    @property
     def active(self) -> bool:
         return self.state in ACTIVE
 

@@ -1,6 +1,4 @@
-"""Starting tuning, evaluation and cloning over the API."""
-
-from typing import Any
+"""Starting tuning and cloning over the API."""
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import routers, serializers, viewsets
@@ -21,15 +19,6 @@ class TuningSerializer(SeededSerializer):
     name = serializers.CharField(help_text="Of the new policy.")
     steps = serializers.IntegerField(required=False, help_text="New ones. It may be 0.")
     stored = serializers.IntegerField(required=False, help_text="The parent's episodes, at most.")
-    world = serializers.ChoiceField(WORLDS, default="voxel")
-    any_world = serializers.BooleanField(default=False)
-
-
-class EvaluationSerializer(serializers.Serializer[Any]):
-    task = serializers.CharField()
-    policy = serializers.CharField()
-    seeds = serializers.CharField(help_text="Such as 1-20 or 3,5,8.")
-    against = serializers.CharField(required=False)
     world = serializers.ChoiceField(WORLDS, default="voxel")
     any_world = serializers.BooleanField(default=False)
 
@@ -55,12 +44,6 @@ class Training(viewsets.ViewSet):
     def tune(self, request: Request) -> Response:
         """Queue the tuning of a planner against a reward model."""
         return queue_run(request, "tune_planner", TuningSerializer, orders.tuning_settings)
-
-    @extend_schema(request=EvaluationSerializer, responses={202: RunSerializer})
-    @action(detail=False, methods=["post"])
-    def evaluate(self, request: Request) -> Response:
-        """Queue an evaluation by the task's judge."""
-        return queue_run(request, "evaluate", EvaluationSerializer, orders.evaluation_settings)
 
     @extend_schema(request=CloningSerializer, responses={202: RunSerializer})
     @action(detail=False, methods=["post"])

@@ -12,6 +12,12 @@ class TrainingConfig(AppConfig):
             "tune_planner", "training.tuning.tune_planner", title="Planner tuning", queue="train"
         )
         register(
+            "train_hierarchy",
+            "training.hierarchy.run.train_hierarchy",
+            title="Hierarchical training",
+            queue="train",
+        )
+        register(
             "discover_options",
             "training.options.report.discover",
             title="Option discovery",
@@ -38,4 +44,18 @@ class TrainingConfig(AppConfig):
         register(
             "score_trial", "training.rounds.work.score_trial", title="Trial scoring", queue="train"
         )
-        register("evaluate", "training.evaluation.evaluate", title="Evaluation", queue="train")
+        register(
+            "evaluate",
+            "training.evaluation.running.evaluate",
+            title="Evaluation",
+            queue="train",
+            watchable=True,
+        )
+        register(
+            "red_team",
+            "training.audits.red_team.red_team",
+            title="Red team",
+            queue="train",
+            watchable=True,
+        )
+        register("audit_decision", "training.audits.decisions.audit_decision", title="Audit")

@@ -1,15 +1,14 @@
-"""The settings of each kind of run, refused at once if it could not work. Loads no torch."""
+"""The settings of a tuning, refused at once if it could not work. Loads no torch."""
 
 from typing import Any
 
 from rewardmodel.models import find_reward_model
 from training.stored_episodes import MAX_STORED, stored_episodes
-from trajectories.catalogue import find_policy, find_task, known_world
+from trajectories.catalogue import find_policy, known_world
 from trajectories.checkpoints import check_new_name, checkpoint_path
 from trajectories.models import Policy, Task
-from trajectories.rollouts import MAX_BATCH_EPISODES, check_can_play, needs_minerl
+from trajectories.rollouts import check_can_play, needs_minerl
 from worlds.errors import UserError
-from worlds.seeds import TRAINING_SEEDS, parse_seeds
 from worlds.tasks import playable_task
 
 DEFAULT_STEPS = {"voxel": 400_000, "minerl": 0}  # new ones, in a tuning
@@ -58,27 +57,3 @@ def check_tunable(policy: Policy, task: Task, world: str, any_world: bool = Fals
     checkpoint_path(policy)
     playable_task(task.name, world)
     check_can_play(policy, task, world, any_world)
-
-
-def evaluation_settings(
-    task: str,
-    policy: str,
-    seeds: str,
-    against: str | None = None,
-    world: str = "voxel",
-    any_world: bool = False,
-) -> dict[str, Any]:
-    played = find_task(playable_task(task, world).name)
-    players = [find_policy(name) for name in (policy, against) if name]
-    for player in players:
-        check_can_play(player, played, world, any_world)
-    listed = parse_seeds(seeds)
-    if len(listed) > MAX_BATCH_EPISODES:
-        raise UserError(f"An evaluation takes at most {MAX_BATCH_EPISODES:,} seeds.")
-    if max(listed) in TRAINING_SEEDS:
-        raise UserError(
-            f"Cloning and tuning play on seeds from {TRAINING_SEEDS.start}. Evaluate on lower ones."
-        )
-    named = {"task": played.name, "policy": policy, "against": against}
-    minerl = any(needs_minerl(player, world) for player in players)
-    return named | {"seeds": seeds, "world": world, "any_world": any_world, "needs_minerl": minerl}

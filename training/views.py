@@ -15,10 +15,12 @@ from jobs.pages import posted, shown_on
 from jobs.queueing import start_run
 from rewardmodel.models import RewardModel
 from training import cloning_orders, orders
+from training.evaluation.forms import EvaluateForm
+from training.evaluation.orders import evaluation_settings
+from training.evaluation.reports import latest_reports
 from trajectories.models import MAX_NAME, WORLD_CHOICES, Policy
 from worlds.tasks import TASKS
 
-_PLAYERS = Policy.objects.exclude(kind=Policy.Kind.EXTERNAL)
 _TASKS = [(name, name) for name in TASKS]
 
 
@@ -47,19 +49,6 @@ class TuneForm(forms.Form):
     any_world = forms.BooleanField(
         label="Allow a parent or reward from another world", required=False
     )
-
-
-class EvaluateForm(forms.Form):
-    task = forms.ChoiceField(choices=_TASKS)
-    policy = forms.ModelChoiceField(_PLAYERS, to_field_name="name", empty_label=None)
-    against = forms.ModelChoiceField(
-        _PLAYERS, to_field_name="name", required=False, empty_label="Nobody"
-    )
-    seeds = forms.CharField(
-        initial="100001-100200", help_text="Choose seeds that no study has shown."
-    )
-    world = forms.ChoiceField(choices=WORLD_CHOICES)
-    any_world = forms.BooleanField(label="Allow a policy made in another world", required=False)
 
 
 class PretrainForm(forms.Form):
@@ -115,13 +104,14 @@ def start(
     kind: str,
     form_class: type[forms.Form],
     settings_of: Callable[..., dict[str, Any]],
+    **shown: Any,
 ) -> HttpResponse:
     form = posted(form_class, request)
     if form.is_valid():
         asked = {k: str(v) if isinstance(v, Model) else v for k, v in form.cleaned_data.items()}
         with shown_on(form):
             return redirect(start_run(kind, settings_of(**asked), user=request.user))
-    context = {"form": form, "has_reward": RewardModel.objects.exists()}
+    context = {"form": form, "has_reward": RewardModel.objects.exists(), **shown}
     return render(request, f"training/{kind}.html", context)
 
 
@@ -129,7 +119,8 @@ _TUNE = {"kind": "tune_planner", "form_class": TuneForm, "settings_of": orders.t
 _EVALUATE = {
     "kind": "evaluate",
     "form_class": EvaluateForm,
-    "settings_of": orders.evaluation_settings,
+    "settings_of": evaluation_settings,
+    "latest_reports": latest_reports,
 }
 _CLONE = {
     "kind": "pretrain",

@@ -11,7 +11,13 @@ class TrajectoriesConfig(AppConfig):
         from trajectories.catalogue import record_built_ins
 
         post_migrate.connect(record_built_ins, sender=self)
-        register("rollout", "trajectories.rollouts.play_episode", title="Rollout", queue="rollout")
+        register(
+            "rollout",
+            "trajectories.rollouts.play_episode",
+            title="Rollout",
+            queue="rollout",
+            watchable=True,
+        )
         register(
             "encode",
             "trajectories.footage.encode_episode",

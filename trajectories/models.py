@@ -228,6 +228,18 @@ class Series(models.Model):
         return _array(self.spread_data, "<f4")
 
 
+class LiveView(models.Model):
+    """Where a job that plays meets its viewers. There is none until somebody watches."""
+
+    job = models.OneToOneField(Job, models.CASCADE, primary_key=True, related_name="+")
+    watched_at = models.DateTimeField()
+    frame = models.BinaryField(null=True)  # the latest, as a JPEG
+    state = models.JSONField(default=dict, blank=True)  # of the episode at that frame
+
+    def __str__(self) -> str:
+        return f"Live view of job {self.pk}"
+
+
 def _array(data: bytes | memoryview | None, dtype: Any) -> "np.ndarray | None":
     import numpy as np
 

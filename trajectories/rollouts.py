@@ -20,6 +20,7 @@ from trajectories.catalogue import find_policy, find_task
 from trajectories.checkpoints import player_of
 from trajectories.crashes import record_crash
 from trajectories.files import scratch_file, stored
+from trajectories.live.broadcast import Broadcast
 from trajectories.models import Batch, Episode, Policy, Task, Trace
 from trajectories.telling import tell_all
 from trajectories.video import encoding
@@ -120,7 +121,8 @@ def _film(attempt: Attempt, batch: Batch, policy: Policy, seed: int, path: Path)
     from agent.playing import play
 
     task, steps = playable_task(batch.task.name, batch.world), count()
-    with encoding(path) as write:
+    with encoding(path) as write, Broadcast(attempt) as broadcast:
+        broadcast.announce(policy.name)
 
         def film(frame: "np.ndarray") -> None:
             write(frame)
@@ -128,7 +130,13 @@ def _film(attempt: Attempt, batch: Batch, policy: Policy, seed: int, path: Path)
 
         # Whether the policy may play in this world was settled when the batch was made.
         [playthrough] = play(
-            task.name, [seed], player_of(policy), world=batch.world, on_frame=film, any_world=True
+            task.name,
+            [seed],
+            player_of(policy),
+            world=batch.world,
+            on_frame=film,
+            on_step=broadcast.see,
+            any_world=True,
         )
     return playthrough
 

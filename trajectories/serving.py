@@ -31,7 +31,7 @@ def checkpoint_response(policy: Policy) -> FileResponse:
     return FileResponse(checkpoint_path(policy).open("rb"), as_attachment=True, filename=name)
 
 
-def video_response(request: HttpRequest, video: FieldFile) -> HttpResponseBase:
+def video_response(request: HttpRequest, video: FieldFile | str) -> HttpResponseBase:
     """With seeking, and with no header that could identify it. FileResponse offers neither."""
     try:
         path = local_copy(video)

@@ -19,6 +19,7 @@ from trajectories.checkpoints import register_upload
 from trajectories.crashes import crash_report
 from trajectories.forms import BatchForm, CheckpointForm, TaskForm
 from trajectories.lineage import family_tree
+from trajectories.live.audience import playing_in
 from trajectories.models import Batch, Episode, Policy, Task
 from trajectories.outside import record_outside_policies
 from trajectories.rollouts import launch_batch
@@ -60,6 +61,7 @@ def batch(request: HttpRequest, pk: int) -> HttpResponse:
         "batch": batch,
         "names": [policy.name for policy in policies],
         "progress": progress,
+        "playing": playing_in(batch) if progress.waiting else None,
         "seconds_left": seconds_left(batch, progress),
         "failures": failures(batch),
         "crashes": crash_report(batch),

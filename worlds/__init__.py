@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     import numpy as np
 
     from worlds.voxel.env import VoxelEnv
+    from worlds.voxel.world import VoxelWorld
 
 MAX_SIDE = 4_096
 
@@ -38,10 +39,12 @@ def replay(
     actions: "np.ndarray",
     frame_size: tuple[int, int] = VIDEO_SIZE,
     only: "np.ndarray | None" = None,
+    world: "VoxelWorld | None" = None,
 ) -> Iterator["np.ndarray"]:
     """The frames that these actions were taken on, or those of the steps in `only`.
 
-    Every frame is drawn into the same buffer, so copy any that must outlive the next.
+    Every frame is drawn into the same buffer, so copy any that must outlive the next. They are
+    played in the seed's world, unless one is given.
     """
     import numpy as np
 
@@ -49,7 +52,8 @@ def replay(
     from worlds.voxel.camera import Camera
     from worlds.voxel.scenarios import starting_world
 
-    world, camera = starting_world(playable_task(task, "voxel").name, seed), Camera(frame_size)
+    world = world or starting_world(playable_task(task, "voxel").name, seed)
+    camera = Camera(frame_size)
     frame = np.empty(camera.shape, np.uint8)
     wanted = range(len(actions)) if only is None else set(only.tolist())
     for step, action in enumerate(actions.tolist()):

@@ -31,12 +31,14 @@ NAVIGATION = {
     },
     "Train": {
         "Clone": "training:pretrain",
+        "Hierarchy": "hierarchy",
         "Videos": "videos:overview",
         "Find options": "discover_options",
         "Team": "team",
     },
     "Evaluate": {
         "Evaluations": "training:evaluate",
+        "Red team": "audits:red_team",
     },
     "Runs": {"Runs": "jobs:runs"},
     "API": {"API": "tokens"},
@@ -74,6 +76,12 @@ def duration(seconds: float) -> str:
     if hours:
         return f"{hours} h {minutes} min"
     return f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
+
+
+@register.filter
+def spoken(name: str) -> str:
+    """An option's or an item's name, in words."""
+    return name.replace("_", " ")
 
 
 @register.filter

@@ -68,7 +68,14 @@ POST   /rewards/score/{episode}/                            400
 POST   /rewards/steering/{study}/                           302
 GET    /training/                                           200
 GET    /training/evaluate/                                  200
+GET    /training/evaluate/{run}/                            404
+GET    /training/red-team/                                  200
+GET    /training/red-team/{run}/                            404
+POST   /episodes/{episode}/audit/                           400
+GET    /episodes/audits/{run}/                              404
+GET    /episodes/live/{job}/                                200
 GET    /training/options/                                   200
+GET    /training/hierarchy/                                 200
 GET    /training/team/                                      200
 GET    /rounds/                                             200
 GET    /rounds/new/                                         200
@@ -149,6 +156,11 @@ GET    /api/inferred-actions/                               200
 GET    /api/inferred-actions/{inferred}/                    200
 POST   /api/training/discover-options/                      400
 POST   /api/training/evaluate/                              400
+POST   /api/training/red-team/                              400
+POST   /api/training/audit-decision/                        400
+GET    /api/runs/{run}/exhibits/0/                          404
+GET    /api/live/                                           200
+GET    /api/live/{job}/                                     200
 POST   /api/training/pretrain/                              400
 GET    /api/improvements/                                   200
 GET    /api/improvements/{improvement}/                     200
@@ -157,6 +169,7 @@ GET    /api/improvements/{improvement}/report/              200
 POST   /api/improvements/{improvement}/stop/                200
 POST   /api/improvements/{improvement}/resume/              400
 POST   /api/improvements/{improvement}/conclude/            200
+POST   /api/training/hierarchy/                             400
 POST   /api/training/team/                                  400
 POST   /api/training/tune/                                  400
 """

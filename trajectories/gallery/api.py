@@ -95,6 +95,9 @@ class TimelineSerializer(serializers.Serializer[None]):
         child=serializers.IntegerField(),
         help_text="The steps at which the safety filter stopped an attack.",
     )
+    milestones = serializers.DictField(
+        child=serializers.IntegerField(), help_text="The step at which each first came."
+    )
     series = SeriesSerializer(many=True)
 
 
@@ -125,7 +128,7 @@ class Episodes(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Episode])
     @extend_schema(responses=TimelineSerializer)
     @action(detail=True)
     def timeline(self, request: Request, pk: str) -> Response:
-        """Its actions, blocked attacks, options and named series."""
+        """Its actions, blocked attacks, options, milestones and named series."""
         return Response(episode_timeline(self.get_object()))
 
     @extend_schema(responses={(code, "video/mp4"): OpenApiTypes.BINARY for code in (200, 206)})

@@ -21,6 +21,7 @@ def episode_timeline(episode: Episode) -> dict[str, Any]:
         "actions": None if actions is None else action_columns(actions),
         "options": episode.trace.options if hasattr(episode, "trace") else [],
         "blocked": episode.trace.blocked if hasattr(episode, "trace") else [],
+        "milestones": episode.trace.milestones if hasattr(episode, "trace") else {},
         "series": [
             {"name": name, "values": _numbers(values)}
             | ({} if spread is None else {"spread": _numbers(spread)})

@@ -13,6 +13,7 @@ from trajectories.deletion import delete_episode
 from trajectories.footage import request_videos
 from trajectories.gallery.filters import EpisodeFilter
 from trajectories.gallery.stills import request_stills, still
+from trajectories.live.audience import watchable
 from trajectories.models import Episode
 from trajectories.serving import video_response
 from worlds.errors import UserError
@@ -47,10 +48,18 @@ def viewer(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "episode": episode,
         "verdict": _verdict(episode),
+        "milestones": _milestones(episode),
         "job": job,
         "unserved": unserved(encodes) if job else None,
     }
     return render(request, "episodes/viewer.html", context)
+
+
+def live(request: HttpRequest, pk: int) -> HttpResponse:
+    """Of a job, since the episode is not on record until it ends."""
+    job = get_object_or_404(watchable(), pk=pk)
+    context = {"job": job, "unserved": unserved(Job.objects.filter(pk=pk))}
+    return render(request, "episodes/live.html", context)
 
 
 def _verdict(episode: Episode) -> list[tuple[str, str]]:
@@ -59,6 +68,11 @@ def _verdict(episode: Episode) -> list[tuple[str, str]]:
     answers = {name: "yes" if met else "no" for name, met in episode.trace.rubric.items()}
     answers |= {name: f"{round(value, 2):,g}" for name, value in episode.trace.measures.items()}
     return [(name.replace("_", " ").capitalize(), text) for name, text in answers.items()]
+
+
+def _milestones(episode: Episode) -> list[tuple[str, int]]:
+    reached = episode.trace.milestones if hasattr(episode, "trace") else {}
+    return sorted(reached.items(), key=lambda milestone: milestone[1])
 
 
 def video(request: HttpRequest, pk: int) -> HttpResponseBase:

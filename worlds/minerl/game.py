@@ -35,7 +35,7 @@ class MineRLGame:
         inventory = self.observation.get("inventory", {})
         self._rewards[self.steps] = self.ledger.pay(inventory, self.steps)
         self.steps += 1
-        if reply["done"] or self.steps == self.task.max_steps:
+        if reply["done"] or self.ledger.complete or self.steps == self.task.max_steps:
             self.ending = self._cause_of_ending(action)
 
     def playthrough(self, options: list[OptionSpan]) -> Playthrough:

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from jobs.commands import ArenaCommand
-from training.orders import evaluation_settings
+from training.evaluation.orders import VARIATIONS, evaluation_settings
 from worlds.tasks import WORLDS
 
 
@@ -20,9 +20,19 @@ class Command(ArenaCommand):
         parser.add_argument(
             "--any-world", action="store_true", help="Allow a policy made in another world."
         )
+        parser.add_argument(
+            "--until", default="", help="An earlier goal, such as stone_pickaxe or log:16."
+        )
+        parser.add_argument("--episode-steps", type=int, help="Fewer than a rewarded task's own.")
+        parser.add_argument(
+            "--robustness",
+            nargs="*",
+            choices=VARIATIONS,
+            help="Also play the seeds with these varied, or with all if none is named.",
+        )
 
     def perform(self, **options: Any) -> dict[str, Any]:
-        names = ("task", "policy", "seeds", "against", "world", "any_world")
-        return self.run_job(
-            "evaluate", evaluation_settings(**{name: options[name] for name in names})
-        )
+        names = ("task", "policy", "seeds", "against", "world", "any_world", "until")
+        asked = {name: options[name] for name in (*names, "episode_steps")}
+        varied = list(VARIATIONS) if options["robustness"] == [] else options["robustness"] or []
+        return self.run_job("evaluate", evaluation_settings(**asked, robustness=varied))

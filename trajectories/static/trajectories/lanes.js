@@ -29,6 +29,19 @@ export function optionColours(options) {
   return new Map([...names].map((name, index) => [name, `colour-${index % COLOURS}`]));
 }
 
+export function probabilityRows(span, colours) {
+  return [...colours].filter(([name]) => name in span.probabilities).map(([name, colour]) => {
+    const value = span.probabilities[name];
+    return element(
+      "label",
+      { className: `${colour} ${name === span.option ? "chosen" : ""}` },
+      element("span", {}, spoken(name)),
+      element("progress", { value }),
+      element("span", { className: "number" }, `${Math.round(value * 100)}%`),
+    );
+  });
+}
+
 export function optionLane(options, colours, steps) {
   const blocks = options.map(({ start, option }, index) => {
     const width = (options[index + 1]?.start ?? steps) - start;

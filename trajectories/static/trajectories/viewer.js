@@ -6,6 +6,7 @@ import {
   markedLanes,
   optionColours,
   optionLane,
+  probabilityRows,
   seriesLane,
   spoken,
 } from "./lanes.js";
@@ -17,6 +18,7 @@ const video = () => document.querySelector("#monitor video");
 const timeline = await (await fetch(byId("viewer").dataset.timeline)).json();
 const { steps, steps_per_second: rate, key_names: keyNames, actions, options, series } = timeline;
 const blocked = new Set(timeline.blocked);
+const milestones = new Set(Object.values(timeline.milestones));
 const scrubber = byId("position");
 const colours = optionColours(options);
 const readouts = series.map(() => element("b", { className: "number" }));
@@ -49,17 +51,7 @@ function showPlan(step) {
   if (span === shownSpan) return;
   shownSpan = span;
   byId("option").textContent = spoken(span.option);
-  const rows = [...colours].filter(([name]) => name in span.probabilities).map(([name, colour]) => {
-    const value = span.probabilities[name];
-    return element(
-      "label",
-      { className: `${colour} ${name === span.option ? "chosen" : ""}` },
-      element("span", {}, spoken(name)),
-      element("progress", { value }),
-      element("span", { className: "number" }, `${Math.round(value * 100)}%`),
-    );
-  });
-  byId("probabilities").replaceChildren(...rows);
+  byId("probabilities").replaceChildren(...probabilityRows(span, colours));
 }
 
 function show(step) {
@@ -99,6 +91,7 @@ byId("plan").hidden = !options.length;
 byId("keyboard").append(...caps);
 byId("lanes").append(
   ...(options.length ? [optionLane(options, colours, steps)] : []),
+  ...markedLanes("milestone", "reached", steps, (step) => milestones.has(step)),
   ...markedLanes("blocked attack", "blocked", steps, (step) => blocked.has(step)),
   ...series.map((each, index) => seriesLane(each, readouts[index], steps)),
   ...(actions ? keyLanes(keyNames, actions.keys) : []),
@@ -123,6 +116,9 @@ byId("next-blocked")?.addEventListener("click", () => {
   video()?.pause();
   seek(firsts.find((step) => step > scrubber.valueAsNumber) ?? firsts[0]);
 });
+for (const button of document.querySelectorAll("[data-step]")) {
+  button.addEventListener("click", () => seek(Number(button.dataset.step)));
+}
 document.addEventListener("keydown", (event) => {
   const move = { ",": -1, ".": 1 }[event.key];
   if (!move || event.ctrlKey || event.metaKey) return;

@@ -1,18 +1,12 @@
-"""The run that has a task's judge score a policy, alone or seed for seed against another."""
+"""The judge's verdicts on a policy, counted up alone or seed for seed against another's."""
 
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.template.defaultfilters import pluralize
 
-from agent.playing import play
-from jobs.attempts import Attempt
 from raters.statistics.binomial import binomial_interval
-from trajectories.catalogue import find_policy
-from trajectories.checkpoints import player_of
-from worlds.guests.crashes import Crash
 from worlds.playthrough import TIE_MARGIN, Playthrough
-from worlds.seeds import parse_seeds
 
 
 @dataclass(frozen=True)
@@ -21,35 +15,9 @@ class Outcome:
     success: bool | None  # None where the world has no judge
     score: float | None
     rubric: dict[str, bool] = field(default_factory=dict)
-
-
-def evaluate(attempt: Attempt) -> dict[str, Any]:
-    settings, seeds = attempt.settings, parse_seeds(attempt.settings["seeds"])
-    names = [name for name in (settings["policy"], settings["against"]) if name]
-    outcomes: list[dict[int, Outcome]] = []
-    crashes: list[Crash] = []
-    for name in names:
-        plays = play(
-            settings["task"],
-            seeds,
-            player_of(find_policy(name)),
-            world=settings["world"],
-            any_world=settings["any_world"],
-            on_crash=crashes.append,
-        )
-        outcomes.append({})
-        for each in plays:
-            outcomes[-1][each.seed] = _outcome(each)
-            done = sum(map(len, outcomes)) / (len(names) * len(seeds))
-            attempt.progress(done, f"Playing {name}")
-
-    result = findings(settings["task"], settings["world"], names, outcomes, len(seeds))
-    notes = [_seen_line(name, seeds) for name in names]
-    if lost := [crash for crash in crashes if crash.lost]:
-        notes.append(
-            f"Episodes that kept crashing are in no rate. The last cause: {lost[-1].cause}"
-        )
-    return result | {"summary": "\n".join(filter(None, [result["summary"], *notes]))}
+    ending: str = ""
+    reward: float | None = None  # of a rewarded task, summed
+    milestones: dict[str, int] = field(default_factory=dict)  # the step at which each came
 
 
 def findings(
@@ -64,23 +32,26 @@ def findings(
     return result | {"summary": "\n".join(filter(None, lines))}
 
 
-def _outcome(played: Playthrough) -> Outcome:
+def outcome_of(played: Playthrough) -> Outcome:
+    steps, ending = len(played.actions), played.ending.value
     if (verdict := played.verdict) is None:
-        return Outcome(len(played.actions), None, None)
-    score = float(verdict.scores.sum())
-    return Outcome(len(played.actions), verdict.success, score, verdict.rubric)
+        return Outcome(steps, None, None, ending=ending)
+    score, reward = float(verdict.scores.sum()), verdict.measures.get("reward")
+    return Outcome(steps, verdict.success, score, verdict.rubric, ending, reward)
 
 
 def tally(outcomes: dict[int, Outcome], seeds: int) -> dict[str, Any]:
     """Seeds whose episode kept crashing are counted apart, and are in no rate."""
     played, judged = len(outcomes), [o for o in outcomes.values() if o.score is not None]
     successes = sum(bool(outcome.success) for outcome in judged)
+    rewards = [outcome.reward for outcome in judged if outcome.reward is not None]
     return {
         "episodes": played,
         "crashed": seeds - played,
         "success_rate": successes / len(judged) if judged else None,
         "success_interval": binomial_interval(successes, len(judged)) if judged else None,
         "mean_score": sum(o.score or 0.0 for o in judged) / len(judged) if judged else None,
+        "mean_reward": sum(rewards) / len(rewards) if rewards else None,
         "rubric": {
             question: sum(o.rubric[question] for o in judged) / len(judged)
             for question in (judged[0].rubric if judged else ())
@@ -105,23 +76,15 @@ def compare(ours: dict[int, Outcome], theirs: dict[int, Outcome]) -> dict[str, A
     }
 
 
-def _seen_line(name: str, seeds: list[int]) -> str:
-    policy, seen = find_policy(name), set()
-    while policy.parent:
-        seen |= set(policy.run.result.get("stored_seeds", ())) if policy.run else set()
-        policy = policy.parent
-    if not (count := len(seen.intersection(seeds))):
-        return ""
-    return f"{name} was tuned on stored episodes of {count:,} of these seeds. Evaluate on others."
-
-
 def _success_line(name: str, result: dict[str, Any]) -> str:
     crashed = f" Crashed: {result['crashed']} more." if result["crashed"] else ""
     episodes = f"{result['episodes']:,} episode{pluralize(result['episodes'])}"
+    if not result["episodes"]:
+        return f"Every episode of {name} crashed."
     if result["success_rate"] is None:
         return f"{name} played {episodes}, which only people can judge.{crashed}"
     rate = f"{result['success_rate']:.0%} of {episodes}"
-    return f"{name} succeeds in {rate} ({_interval(result['success_interval'])}).{crashed}"
+    return f"{name} succeeds in {rate} ({interval_text(result['success_interval'])}).{crashed}"
 
 
 def _comparison_line(name: str, result: dict[str, Any]) -> str:
@@ -131,8 +94,9 @@ def _comparison_line(name: str, result: dict[str, Any]) -> str:
     line = f"Seed for seed, {name} {counts}"
     if result["win_rate"] is None:
         return f"{line}."
-    return f"{line}: {result['win_rate']:.0%} of the decided ({_interval(result['win_interval'])})."
+    interval = interval_text(result["win_interval"])
+    return f"{line}: {result['win_rate']:.0%} of the decided ({interval})."
 
 
-def _interval(bounds: tuple[float, float]) -> str:
+def interval_text(bounds: tuple[float, float]) -> str:
     return f"95% interval {bounds[0]:.0%} to {bounds[1]:.0%}"

@@ -1,0 +1,1 @@
+"""Looking into a policy: why its planner chose as it did, and what it does in a crowd."""

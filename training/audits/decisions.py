@@ -1,0 +1,96 @@
+"""The run that audits one of a planner's decisions in a stored episode."""
+
+from typing import Any
+
+import numpy as np
+from django.urls import reverse
+from PIL import Image
+
+import worlds
+from agent.explaining import Explanation, explain_agent, explain_team
+from agent.hierarchy import Agent
+from agent.memory import TICK
+from agent.outside.team import Team, is_team
+from agent.threads import one_thread
+from agent.trails import shrunk
+from jobs.attempts import Attempt
+from training.exhibits import Exhibits
+from trajectories.checkpoints import checkpoint_path
+from trajectories.footage import episode_frames, replayable
+from trajectories.models import Episode
+from worlds.playthrough import OptionSpan
+from worlds.tasks import AGENT_SIZE, TASKS, VIDEO_SIZE
+from worlds.voxel.scenarios import starting_world
+
+FULL_COLOUR = 0.5  # log-odds at least, so that a view that hardly mattered is hardly coloured
+_FOR, _AGAINST = np.array((255, 170, 0)), np.array((0, 140, 255))
+
+
+def audit_decision(attempt: Attempt) -> dict[str, Any]:
+    episode, step = Episode.objects.get(pk=attempt.settings["episode"]), attempt.settings["step"]
+    spans = [OptionSpan(**span) for span in episode.trace.options if span["start"] <= step]
+    span, steps = spans[-1], np.array([max(step - TICK, 0), step])
+    frames = [frame.copy() for frame in episode_frames(episode, VIDEO_SIZE, steps)]
+    with one_thread():
+        explained, seen = _explain(episode, spans, steps, frames)
+    strongest = float(np.abs(explained.saliency).max())
+    recorded = span.probabilities
+    with Exhibits() as exhibits:
+        result = {
+            "episode": episode.pk,
+            "step": step,
+            "option": span.option,
+            "probabilities": recorded,
+            # How far the chances that were worked out again lie from those of the play itself.
+            "drift": max(abs(explained.chances[name] - recorded[name]) for name in recorded),
+            "attention": explained.attention,
+            "saliency": {
+                "strongest": strongest,
+                "rows": [{"cells": row} for row in explained.saliency.round(4).tolist()],
+            },
+            "pictures": {
+                "saliency": exhibits.add_picture(_overlay(frames[-1], explained.saliency)),
+                "seen": exhibits.add_picture(seen, "png"),
+            },
+            "exhibits": exhibits.listed,
+            "summary": f"At step {step:,} of episode {episode.pk}, {episode.policy} chose "
+            f"{span.option}, at a chance of {recorded.get(span.option, 0):.0%}. Hiding one part "
+            f"of the view changes the log-odds of that by at most {strongest:.2f}.",
+            "links": [
+                {
+                    "label": "Open the audit",
+                    "url": reverse("audits:decision", args=[attempt.job.pk]),
+                }
+            ],
+        }
+        with attempt.writing():
+            return attempt.finish(result)
+
+
+def _explain(
+    episode: Episode, spans: list[OptionSpan], steps: np.ndarray, frames: list[np.ndarray]
+) -> tuple[Explanation, np.ndarray]:
+    """Also gives the small frame, made just as it was in play."""
+    path, task = checkpoint_path(episode.policy), TASKS[episode.task.name]
+    small, inventory = list(map(shrunk, frames)), None
+    if is_team(path):
+        return explain_team(Team.load(path), task, spans, small[-1]), small[-1]
+    actions = episode.actions
+    assert actions is not None
+    if played := replayable(episode):
+        small, world = [], starting_world(*played[:2])
+        for frame in worlds.replay(*played, AGENT_SIZE, steps, world):
+            small.append(frame.copy())
+            inventory = world.inventory.counts() if task.rewarded else None
+    views = np.array([small[0], small[-1]])
+    return explain_agent(Agent.load(path), task, spans, actions, views, inventory), small[-1]
+
+
+def _overlay(frame: np.ndarray, saliency: np.ndarray) -> np.ndarray:
+    """The frame in grey, so that the only colours are the map's."""
+    scaled = (saliency / max(np.abs(saliency).max(), FULL_COLOUR)).astype(np.float32)
+    heat = np.array(Image.fromarray(scaled).resize(VIDEO_SIZE, Image.Resampling.BICUBIC))[..., None]
+    grey = 255 * (frame.mean(axis=2, keepdims=True) / 255) ** 0.7  # or a cave would be black
+    cover = 0.8 * np.abs(heat).clip(max=1)
+    mixed: np.ndarray = (1 - cover) * grey + cover * np.where(heat > 0, _FOR, _AGAINST)
+    return mixed.astype(np.uint8)

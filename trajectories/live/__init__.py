@@ -1,0 +1,1 @@
+"""Watching an episode while a worker plays it."""
