@@ -7,6 +7,7 @@ from arena import views
 from arena.monitoring import health, metrics
 from arena.security.views import AuditEntries, audit
 from arena.upkeep import views as upkeep
+from training.flat.views import flat_api, flat_page
 from training.hierarchy.views import hierarchy_api, hierarchy_page
 from training.team_pages import team_api, team_page
 
@@ -31,6 +32,8 @@ api: list[URLPattern | URLResolver] = [
     path("training/hierarchy/", hierarchy_api, name="hierarchy"),
     path("", include("training.options.api")),
     path("", include("training.inverse.api")),
+    path("training/flat/", flat_api, name="flat"),
+    path("", include("training.ablation.api")),
     path("", include("training.evaluation.api")),
     path("", include("training.audits.api")),
     path("", include("trajectories.live.api")),
@@ -62,6 +65,8 @@ urlpatterns = [
     path("training/hierarchy/", hierarchy_page, name="hierarchy"),
     path("", include("training.options.views")),
     path("", include("training.inverse.views")),
+    path("training/flat/", flat_page, name="flat"),
+    path("", include("training.ablation.views")),
     path("", include("training.evaluation.reports")),
     path("", include("training.audits.views")),
     path("api/", include((api, "api"))),

@@ -12,10 +12,12 @@ from django.db import transaction
 from django.utils import timezone
 
 from arena.models import Token
+from benchmarks.made_up_ablation import ablation_of
 from jobs.models import CurvePoint, Job, Run, State
 from raters.models import Example, Judgment, Rater, Study
 from raters.studies import create_study
 from rewardmodel.models import RewardModel
+from training.ablation.plan import Plan
 from training.algorithms.inverse.marks import mark
 from training.models import InverseModel
 from training.rounds.models import Improvement
@@ -83,6 +85,7 @@ def fill(operator: Any, episodes: int) -> dict[str, Any]:
     token.issue()
     invitation = study.invitations.create(expires_at=timezone.now() + timedelta(days=1))
     return {
+        "ablation": ablation_of(Plan(["Treechop"], ["full"], "0-1"), lambda _: 0.5).pk,
         "batch": batches[0].pk,
         "draft": create_study(f"draft-{tag}", "FindCave", POLICIES, seeds=[0], draft=True).pk,
         "episode": episode.pk,

@@ -17,6 +17,11 @@ class TrainingConfig(AppConfig):
             title="Hierarchical training",
             queue="train",
         )
+        register("train_flat", "training.flat.run.train_flat", title="Flat training", queue="train")
+        register(
+            "demonstrate", "training.ablation.work.demonstrate", title="Recording", queue="train"
+        )
+        register("untaught", "training.ablation.work.untaught", title="New weights", queue="train")
         register(
             "discover_options",
             "training.options.report.discover",

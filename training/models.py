@@ -1,9 +1,10 @@
-"""Inverse dynamics models and the actions that they inferred. Rounds keep their own models."""
+"""Inverse dynamics models and the actions that they inferred. Sub-packages have the others."""
 
 from django.db import models
 from django.urls import reverse
 
 from jobs.models import Run
+from training.ablation.models import Ablation, SharedRun  # noqa: F401
 from training.rounds.models import Improvement, Round  # noqa: F401
 from trajectories.models import MAX_NAME, WORLD_CHOICES, Episode
 

@@ -32,6 +32,7 @@ NAVIGATION = {
     "Train": {
         "Clone": "training:pretrain",
         "Hierarchy": "hierarchy",
+        "Flat baseline": "flat",
         "Videos": "videos:overview",
         "Find options": "discover_options",
         "Team": "team",
@@ -39,6 +40,7 @@ NAVIGATION = {
     "Evaluate": {
         "Evaluations": "training:evaluate",
         "Red team": "audits:red_team",
+        "Ablations": "ablations:list",
     },
     "Runs": {"Runs": "jobs:runs"},
     "API": {"API": "tokens"},

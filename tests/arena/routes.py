@@ -86,6 +86,12 @@ POST   /rounds/{improvement}/stop/                          302
 POST   /rounds/{improvement}/resume/                        400
 POST   /rounds/{improvement}/end/                           302
 GET    /training/options/{run}/                             404
+GET    /training/flat/                                      200
+GET    /ablations/                                          200
+GET    /ablations/new/                                      200
+GET    /ablations/{ablation}/                               200
+POST   /ablations/{ablation}/stop/                          302
+POST   /ablations/{ablation}/resume/                        302
 GET    /training/clone/                                     200
 GET    /training/videos/                                    200
 GET    /training/videos/learn/                              200
@@ -162,6 +168,13 @@ GET    /api/runs/{run}/exhibits/0/                          404
 GET    /api/live/                                           200
 GET    /api/live/{job}/                                     200
 POST   /api/training/pretrain/                              400
+POST   /api/training/flat/                                  400
+GET    /api/ablations/                                      200
+GET    /api/ablations/{ablation}/                           200
+GET    /api/ablations/{ablation}/standing/                  200
+GET    /api/ablations/{ablation}/report/                    200
+POST   /api/ablations/{ablation}/stop/                      200
+POST   /api/ablations/{ablation}/resume/                    200
 GET    /api/improvements/                                   200
 GET    /api/improvements/{improvement}/                     200
 GET    /api/improvements/{improvement}/standing/            200

@@ -1,0 +1,1 @@
+"""The flat baselines as a run, with its form and its API."""
