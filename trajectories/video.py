@@ -34,14 +34,19 @@ _BLIND = {
     "threads": 1,
     "bsf:v": "filter_units=remove_types=6",
 }
+# An ffmpeg before 5.1, such as Ubuntu 22.04's, has no -fps_mode, and some builds have no x264.
+_TRIAL = "-nostdin -f lavfi -i color=s=16x16:d=0.04 -fps_mode passthrough -c:v libx264 -f null -"
 
 
 @cache
 def ffmpeg_path() -> str:
-    """The system's ffmpeg, or else the one that came with the package."""
+    """The system's ffmpeg if it will do, or else the one that came with the package."""
     import imageio_ffmpeg
 
-    return shutil.which("ffmpeg") or imageio_ffmpeg.get_ffmpeg_exe()
+    system = shutil.which("ffmpeg")
+    if system and subprocess.run([system, *_TRIAL.split()], capture_output=True).returncode == 0:
+        return system
+    return imageio_ffmpeg.get_ffmpeg_exe()
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 import subprocess
 
+import imageio_ffmpeg
 import numpy as np
 import pytest
 from django.core.files.base import ContentFile
@@ -35,6 +36,19 @@ def test_a_video_says_nothing_but_its_frames(tmp_path):
     data = encode(tmp_path / "teacher.mp4")
     assert data == encode(tmp_path / "starter.mp4")
     assert not any(mark in data for mark in (b"x264 - core", b"Lavf", b"crf="))
+
+
+@pytest.mark.parametrize(
+    ("lacking", "used"), [("-fps_mode", False), ("libx264", False), ("libx265", True)]
+)
+def test_a_system_ffmpeg_is_passed_over_if_it_lacks_what_we_use(
+    tmp_path, monkeypatch, lacking, used
+):
+    bundled, system = imageio_ffmpeg.get_ffmpeg_exe(), tmp_path / "ffmpeg"
+    system.write_text(f'#!/bin/sh\ncase "$*" in *{lacking}*) exit 1;; esac\nexec {bundled} "$@"\n')
+    system.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert ffmpeg_path.__wrapped__() == (str(system) if used else bundled)
 
 
 def test_a_failed_encode_says_why_and_leaves_no_file(tmp_path):
