@@ -1,6 +1,7 @@
 """The Celery app of the workers and the scheduler."""
 
 import os
+import ssl
 from typing import Any
 
 from celery import Celery, signals
@@ -28,7 +29,10 @@ class InlineScheduler(Scheduler):
 
 app = Celery(
     "arena",
-    include=["arena.monitoring.tasks", "jobs.tasks", "rewardmodel.tasks", "training.rounds.tasks"],
+    include=[
+        *("arena.monitoring.tasks", "jobs.tasks", "rewardmodel.tasks"),
+        *("training.ablation.tasks", "training.rounds.tasks"),
+    ],
 )
 app.conf.update(
     broker_url=settings.BROKER_URL,
@@ -45,6 +49,10 @@ app.conf.update(
     beat_schedule={
         "steer": {"task": "rewardmodel.steer", "schedule": settings.JOB_LEASE_SECONDS / 6},
         "rounds": {"task": "training.advance", "schedule": settings.JOB_LEASE_SECONDS / 15},
+        "ablations": {
+            "task": "training.advance_ablations",
+            "schedule": settings.JOB_LEASE_SECONDS / 15,
+        },
         "tidy": {"task": "jobs.tidy", "schedule": 60},
         "pulse": {"task": "arena.pulse", "schedule": settings.JOB_LEASE_SECONDS / 10},
         "sweep": {"task": "jobs.sweep", "schedule": settings.JOB_LEASE_SECONDS / SWEEPS_PER_LEASE},
@@ -68,6 +76,9 @@ def declare_queues() -> None:
 if not EMBEDDED:
     # A Redis that has gone silent must not hold a web request, or the sweep.
     app.conf.broker_transport_options = {"socket_connect_timeout": 3, "socket_timeout": 10}
+    if settings.BROKER_URL.startswith("rediss://"):
+        # Left to itself, kombu accepts any certificate. The address's own ssl_* options still win.
+        app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
 else:
     from kombu.transport.sqlalchemy import Transport
     from sqlalchemy import Engine, event

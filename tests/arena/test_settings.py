@@ -33,6 +33,13 @@ def test_numpy_starts_no_threads_of_its_own(monkeypatch):
     assert done.stdout.split() == [b"1"], done.stderr
 
 
+def test_a_redis_behind_tls_must_show_a_good_certificate(monkeypatch):
+    monkeypatch.setenv("REDIS_URL", "rediss://127.0.0.1:6380/0")
+    asked = "from arena.celery import app; print(app.connection().ssl['ssl_cert_reqs'].name)"
+    done = subprocess.run([*MANAGE, "shell", "--no-imports", "-c", asked], capture_output=True)
+    assert done.stdout.split() == [b"CERT_REQUIRED"], done.stderr
+
+
 def test_pages_allow_no_script_but_our_own_files(client, db):
     policy = client.get("/sign-in/")["Content-Security-Policy"]
     assert policy.startswith("default-src 'self';") and "unsafe" not in policy
