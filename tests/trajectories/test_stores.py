@@ -7,6 +7,7 @@ from django.core.files.base import ContentFile, File
 from django.core.files.storage import default_storage
 
 from benchmarks.servers import free_port
+from jobs.leftovers import tidy_snapshots
 from tests.fixtures.buckets import aws_variables, using_bucket
 from tests.trajectories.imports.samples import demonstration
 from trajectories.files import address, local_copy, store
@@ -32,7 +33,9 @@ def test_a_file_is_listed_copied_and_deleted_alike_in_either_store(either):
     assert address("videos/ab/one.mp4").endswith("/videos/ab/one.mp4")
     assert [file[:2] for file in store.contents("videos")] == [("videos/ab/one.mp4", 17)]
     store.check()
-    default_storage.delete("videos/ab/one.mp4")
+    with default_storage.open("videos/ab/one.mp4") as opened:
+        default_storage.delete("videos/ab/one.mp4")
+        assert opened.read() == b"videos/ab/one.mp4"
     assert [file.name for file in store.contents()] == ["videos-too/two.mp4"]
     with pytest.raises(FileNotFoundError):
         local_copy("videos/ab/one.mp4")
@@ -69,8 +72,9 @@ def test_a_bucket_that_cannot_be_used_is_one_line_and_tells_a_rater_nothing(buck
     absent = {**aws_variables(free_port()), "AWS_MAX_ATTEMPTS": "1"}
     for fault in ({"AWS_SECRET_ACCESS_KEY": "wrong"}, absent):
         with using_bucket(bucket | fault, tmp_path):
-            with pytest.raises(UserError, match=r"^Cannot use the bucket 'arena': [^\n]+$"):
-                store.check()
+            for use in (store.check, tidy_snapshots):
+                with pytest.raises(UserError, match=r"^Cannot use the bucket 'arena': [^\n]+$"):
+                    use()
             response = video_response(rf.get("/"), Episode(video="videos/ab/secret.mp4").video)
             assert response.status_code == 503 and b"secret" not in response.serialize()
 

@@ -39,6 +39,11 @@ class Bucket(S3Storage):
         )
         super().__init__(client_config=patience, max_memory_size=2**23, **options)
 
+    @property
+    def _root(self) -> str:
+        """With its slash, or keys that may list only `folder/*` are refused."""
+        return f"{self.location}/" if self.location else ""
+
     def local_copy(self, name: str) -> Path:
         """Stored files never change, so a copy is never stale."""
         path = _cached(name)
@@ -55,7 +60,7 @@ class Bucket(S3Storage):
         return f"s3://{self.bucket_name}/{self._normalize_name(name)}"
 
     def contents(self, folder: str = "") -> Iterator[StoredFile]:
-        root = f"{self.location}/" if self.location else ""
+        root = self._root
         with self._explained():
             for found in self.bucket.objects.filter(Prefix=f"{root}{folder}/" if folder else root):
                 if not found.key.endswith("/"):  # some tools mark a folder with an empty object
@@ -64,7 +69,7 @@ class Bucket(S3Storage):
 
     def check(self) -> None:
         with self._explained():
-            list(self.bucket.objects.filter(Prefix=self.location, MaxKeys=1).limit(1))
+            list(self.bucket.objects.filter(Prefix=self._root, MaxKeys=1).limit(1))
 
     def _save(self, name: str, content: "File[Any]") -> str:
         with self._explained():
@@ -72,7 +77,12 @@ class Bucket(S3Storage):
 
     def _open(self, name: str, mode: str = "rb") -> "File[Any]":
         with self._explained(name):
-            return super()._open(name, mode)
+            # The download would otherwise wait for the first read, and fail there unexplained.
+            return super()._open(name, mode).open()
+
+    def listdir(self, name: str) -> tuple[list[str], list[str]]:
+        with self._explained():
+            return super().listdir(name)
 
     def exists(self, name: str) -> bool:
         with self._explained():
