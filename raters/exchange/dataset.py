@@ -23,6 +23,7 @@ from worlds.actions import BIT
 from worlds.tasks import VIDEO_SIZE
 
 SIDES = ("left", "right")
+FILES_A_FOLDER = 9_000  # the Hugging Face hub takes fewer than 10,000
 _OF_A_CLIP = ("episode", "start", "stop", "clip", "actions", "source", "licence")
 _OF_A_JUDGMENT = ("judgment", "task", "world", "seed", "worker", "simulated", "reason")
 
@@ -41,7 +42,7 @@ def write_dataset(tables: Iterable[pa.Table], folder: Path, progress: Watcher) -
     files: dict[Clip | None, dict[str, str | None]] = {None: {}}
     for done, clip in enumerate(wanted):
         progress(done / len(wanted), "Writing clips")
-        files[clip] = _write_clip(episodes[clip.episode_id], clip, folder)
+        files[clip] = _write_clip(clip, folder, done // FILES_A_FOLDER)
     for side in SIDES:
         for name in ("clip", "actions", "source", "licence"):
             values = pa.array((files[clip].get(name) for clip in clips[side]), pa.string())
@@ -96,13 +97,13 @@ def _sources(
             yield own, own
 
 
-def _write_clip(episode: Episode, clip: Clip, folder: Path) -> dict[str, str | None]:
+def _write_clip(clip: Clip, folder: Path, part: int) -> dict[str, str | None]:
     """Write its video and any actions, and give what the tables say about it."""
-    name = "-".join(map(str, clip))
-    video, actions = f"clips/{name}.mp4", f"actions/{name}.parquet"
-    (folder / "clips").mkdir(exist_ok=True)
-    # A copy, so that the actions of every episode are not kept until the end.
-    episode = Episode.objects.select_related("task", "trace").get(pk=episode.pk)
+    name, more = "-".join(map(str, clip)), f"-{part + 1}" if part else ""
+    video, actions = f"clips{more}/{name}.mp4", f"actions{more}/{name}.parquet"
+    (folder / video).parent.mkdir(exist_ok=True)
+    # Read anew, so that the actions of every episode are not kept until the end.
+    episode = Episode.objects.select_related("task", "trace").get(pk=clip.episode_id)
     if episode.video and clip.stop - clip.start == episode.steps:
         with episode.video.open("rb") as whole, (folder / video).open("wb") as copy:
             shutil.copyfileobj(whole, copy)
@@ -115,7 +116,7 @@ def _write_clip(episode: Episode, clip: Clip, folder: Path) -> dict[str, str | N
         played = episode.actions[clip.start : clip.stop]
         columns: dict[str, Any] = {key: played["keys"] & bit > 0 for key, bit in BIT.items()}
         columns |= {f"camera_{axis}": played[axis].copy() for axis in ("pitch", "yaw")}
-        (folder / "actions").mkdir(exist_ok=True)
+        (folder / actions).parent.mkdir(exist_ok=True)
         parquet.write_table(pa.table(columns), folder / actions)
     return {
         "clip": video,

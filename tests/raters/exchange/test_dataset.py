@@ -9,6 +9,7 @@ from django.core.management import CommandError
 from hypothesis import given
 from hypothesis import strategies as st
 
+from raters.exchange import dataset
 from raters.exchange.splits import held_out
 from raters.models import Judgment, Pair, Rater, Study
 from trajectories.catalogue import find_task, policy_named
@@ -72,6 +73,17 @@ def folder(study, command, tmp_path):
     result = command("export_preferences", "--format", "dataset", "--out", tmp_path / "set")
     assert result["judgments"] == 10
     return tmp_path / "set"
+
+
+def test_no_folder_holds_more_files_than_the_hub_takes(study, command, tmp_path, monkeypatch):
+    assert dataset.FILES_A_FOLDER < 10_000
+    monkeypatch.setattr(dataset, "FILES_A_FOLDER", 4)
+    command("export_preferences", "--format", "dataset", "--out", folder := tmp_path / "set")
+    held = {each.name: len(list(each.iterdir())) for each in folder.glob("clips*")}
+    assert held == {"clips": 4, "clips-2": 4, "clips-3": 2}
+    table = pd.read_parquet(folder / "data/judgments.parquet")
+    named = table[["left_clip", "right_clip", "left_actions", "right_actions"]].stack().dropna()
+    assert len(set(named)) == 15 and all((folder / name).is_file() for name in named)
 
 
 def shades(path):
