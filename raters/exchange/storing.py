@@ -56,17 +56,23 @@ def store_entries(
     present: dict[str, list[Any]] = {
         fingerprint: rest
         for fingerprint, *rest in study.judgments.values_list(
-            "fingerprint", "pk", "verdict", "pair"
+            "fingerprint", "pk", "verdict", "pair", "rater"
         )
     }
     fingerprints = _fingerprints(entries, present, as_new)
-    stored, new = Stored(), []
-    for row in _rows(study, entries, fingerprints):
+    # Only a new row brings its worker, or an erased one's name would come back with the old file.
+    arriving = [e for e, mark in zip(entries, fingerprints, strict=True) if mark not in present]
+    stored, new, known = Stored(), [], []
+    for row in _rows(study, entries, fingerprints, _raters(study, arriving)):
         if row.fingerprint not in present:
             new.append(row)
             stored.joined += row.pair_id is not None
             continue
-        pk, verdict, pair = present[row.fingerprint]
+        pk, verdict, pair, rater = present[row.fingerprint]
+        if rater != row.rater_id:  # erased since: their words and their consent stay gone
+            row = row._replace(reason="")
+        else:
+            known.append(pk)
         if verdict != row.verdict:
             _revise(Judgment.objects.get(pk=pk), row)
         if pair is None and row.pair_id is not None:
@@ -76,7 +82,6 @@ def store_entries(
         stored.known += verdict == row.verdict
     insert_many(Judgment(study=study, role=Role.WORK, releasable=releasable), _Row._fields, new)
     if releasable:
-        known = [present[fingerprint][0] for fingerprint in fingerprints if fingerprint in present]
         for start in range(0, len(known), ROWS_A_STATEMENT):
             chunk = known[start : start + ROWS_A_STATEMENT]
             Judgment.objects.filter(pk__in=chunk).update(releasable=True)
@@ -123,16 +128,22 @@ def _digest(text: str) -> str:
     return hashlib.blake2b(text.encode(errors="replace"), digest_size=16).hexdigest()
 
 
-def _rows(study: Study, entries: Sequence[Entry], fingerprints: list[str]) -> Iterator[_Row]:
-    policies, tasks = _policies(study, entries), _tasks(entries)
+def _raters(study: Study, entries: Sequence[Entry]) -> dict[str, int]:
+    """As `workers_of`, once these entries' workers are among them."""
     raters = workers_of(study)
     labels = {entry.worker.casefold(): entry.worker for entry in reversed(entries) if entry.worker}
     newcomers = (
         Rater(label=labels[key], simulated=study.simulated)
         for key in sorted(labels.keys() - raters.keys())
     )
-    raters |= {rater.label.casefold(): rater.pk for rater in Rater.objects.bulk_create(newcomers)}
-    pairs = _Pairs(study)
+    made = Rater.objects.bulk_create(newcomers)
+    return raters | {rater.label.casefold(): rater.pk for rater in made}
+
+
+def _rows(
+    study: Study, entries: Sequence[Entry], fingerprints: list[str], raters: dict[str, int]
+) -> Iterator[_Row]:
+    policies, tasks, pairs = _policies(study, entries), _tasks(entries), _Pairs(study)
     adapt, now = connection.ops.adapt_datetimefield_value, timezone.now()
     imported_at = adapt(now)
     for entry, fingerprint in zip(entries, fingerprints, strict=True):

@@ -113,3 +113,16 @@ def test_an_imported_name_that_two_studies_use_is_not_guessed_at(command, tmp_pa
         command("erase_rater", "quixote", "--yes")
     command("erase_rater", Rater.objects.earliest("pk").pseudonym, "--yes")
     assert list(Rater.objects.filter(label="quixote")) == [Rater.objects.latest("pk")]
+
+
+def test_importing_the_file_again_brings_back_nothing_of_an_erased_worker(command, tmp_path):
+    table, rows = tmp_path / "table.csv", "id,worker,left,right,winner,reason\n2,sancho,a,b,tie,\n"
+    table.write_text(rows + "1,quixote,a,b,left,windmills\n")
+    command("import_judgments", table, "--study", "one")
+    command("erase_rater", "quixote", "--yes")
+    table.write_text(rows + "1,quixote,a,b,right,windmills\n")
+    release = ("--releasable", "--source", "A lab", "--licence", "MIT")
+    assert command("import_judgments", table, "--study", "one", *release)["revised"] == 1
+    assert Rater.objects.count() == 2 and not Rater.objects.filter(label="quixote").exists()
+    kept = Judgment.objects.order_by("pk").values_list("reason", "releasable")
+    assert list(kept) == [("", True), ("", False)]
