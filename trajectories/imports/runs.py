@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from agent.outside.registry import outside_policies
 from jobs.attempts import Attempt
-from jobs.models import ACTIVE, Run
+from jobs.models import ACTIVE, Run, State
 from jobs.queueing import start_run
 from trajectories.catalogue import clean_name, find_task
 from trajectories.imports.discovery import absolute
@@ -62,7 +62,9 @@ def _check_own_policy(author: str, name: str) -> None:
         raise UserError(f"The policy {name!r} plays here. Upload under a name of your own.")
     uploads = Run.objects.filter(kind=KIND, settings__upload=True, settings__policy=name)
     taken = policies.exists() or uploads.filter(state__in=ACTIVE).exists()
-    if taken and not uploads.filter(settings__author=author).exists():
+    # An upload that came to nothing is no claim on a name that somebody else has used since.
+    theirs = uploads.filter(settings__author=author, state__in=(*ACTIVE, State.DONE))
+    if taken and not theirs.exists():
         raise UserError(f"The policy {name!r} is somebody else's. Upload under a name of your own.")
 
 

@@ -97,6 +97,15 @@ def test_a_name_and_its_uploads_stay_with_the_author_who_brought_it(operator, ap
         assert upload(allowed, video=sent(clip), seed=2).status_code == 202
 
 
+def test_an_upload_that_failed_gives_no_right_to_the_name(operator, clip, storage):
+    rival = author_named("rival", operator)
+    failed = Run.objects.get(pk=upload(rival, video=sent(clip), seed=1).json()["id"])
+    (storage / failed.settings["paths"][0]).write_bytes(b"")
+    execute(failed.pk)
+    execute(upload(author_named("agent", operator), video=sent(clip), seed=1).json()["id"])
+    assert "somebody else's" in upload(rival, video=sent(clip), seed=2).json()["detail"]
+
+
 def test_an_uploaded_demonstration_does_not_depend_on_the_upload(api, tmp_path):
     video = demonstration(tmp_path / "play.mp4")
     execute(upload(api, video=sent(video), actions=sent(video.with_suffix(".jsonl"))).json()["id"])
