@@ -4,7 +4,7 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from raters.enrolling import invite
-from raters.models import Judgment, Role, Study, counted_judgments
+from raters.models import Role, Study, counted_judgments
 from raters.studies import create_study, set_state
 from training.rounds.models import Round
 
@@ -41,10 +41,9 @@ def shortfall(round: Round) -> int:
         return 0
     closed = study.state == Study.State.CLOSED
     if round.stage == Round.Stage.DUEL:
-        answered = Exists(Judgment.objects.filter(pair=OuterRef("pk"), role=Role.WORK))
-        return (
-            0 if closed else study.pairs.filter(~answered, role=Role.WORK, withheld=False).count()
-        )
+        answered = Exists(counted_judgments(study, unsure=True).filter(pair=OuterRef("pk")))
+        unanswered = study.pairs.filter(~answered, role=Role.WORK, withheld=False)
+        return 0 if closed else unanswered.count()
     missing = max(round.judgments - judgments_given(study), 0)
     # Closing the study says that this is all, but a round with nothing new would repeat the last.
     return 0 if closed and missing < round.improvement.judgments else missing

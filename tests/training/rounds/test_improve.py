@@ -8,6 +8,7 @@ from jobs.crew import drain
 from jobs.models import ACTIVE, Job
 from raters.duels import DUEL_SEEDS
 from raters.models import Rater, Study
+from raters.quality import set_excluded
 from raters.studies import create_study, set_state
 from tests.fixtures.studies import Sitter
 from training.rounds.models import Improvement
@@ -116,6 +117,16 @@ def test_closing_a_study_says_to_go_on_and_closing_a_duel_promotes_nobody(comman
     rate(round.duel, 3, "b")
     set_state(round.duel, "closed")
     assert (settle().state, settle().champion.name) == ("done", "tiny")
+
+
+def test_a_duel_waits_for_the_pairs_of_a_rater_who_was_excluded(command, script):
+    command(*improve("--queue", duel_seeds=3))
+    rate(settle().study, 12, "a")
+    duel = settle().rounds.get().duel
+    set_excluded(rate(duel, 3, "b").rater, True)
+    assert settle().running
+    rate(duel, 3, "b")
+    assert settle().rounds.get().decided == 3
 
 
 def test_a_failed_or_stopped_improvement_goes_on_without_repeating_work(command, script, console):
