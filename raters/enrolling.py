@@ -70,11 +70,17 @@ def walk_in(study: Study, rater: Rater) -> Enrolment:
 def returning(study: Study, rater: Rater | None, arrival: Arrival) -> Enrolment | None:
     """The enrolment that this visitor already has, in this browser or by way of Prolific."""
     own = study.enrolments.filter(rater=rater).first() if rater else None
-    if not arrival.participant or (own and own.prolific_id == arrival.participant):
+    if not arrival.participant:
         return own
     found = study.enrolments.filter(prolific_id=arrival.participant).select_related("rater").first()
-    # Other researchers know a participant's id too; the session is known to this submission only.
-    if found and (found.prolific_session != arrival.session or found.rater.user_id):
+    # A session is one submission. Another would be paid again for the same work, and other
+    # researchers know a participant's id too.
+    if found and found.prolific_session != arrival.session:
+        raise UserError(
+            "This Prolific id has already joined, in another submission. Go back to that one, and "
+            "return this one on Prolific."
+        )
+    if found and found.rater.user_id and found != own:
         raise UserError("This Prolific id has already joined. Go back to where you started it.")
     return found
 

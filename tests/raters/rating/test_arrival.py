@@ -81,6 +81,15 @@ def test_a_prolific_id_alone_does_not_open_somebody_elses_place(client):
     assert client.get(url + "?PROLIFIC_PID={{%PROLIFIC_PID%}}").status_code == 400
 
 
+def test_a_second_submission_gets_no_code_for_the_work_of_the_first():
+    study = make_study(quota=2)
+    url = link(study) + FROM_PROLIFIC
+    guest = arrive(study, url).answer_all("a")
+    again = guest.client.get(url.replace("=session", "=another"), follow=True)
+    assert again.status_code == 400 and "return this one" in again.text
+    assert guest.client.get(url).status_code == 302 and study.completion_code in ending(guest)
+
+
 def test_two_participants_on_one_browser_are_two_raters():
     study = make_study()
     url = link(study)
