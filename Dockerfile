@@ -12,7 +12,9 @@ COPY constraints.txt /source/
 RUN pip install --no-cache-dir --constraint /source/constraints.txt \
     ${TORCH_INDEX:+--no-deps --index-url "$TORCH_INDEX"} torch
 COPY . /source
-RUN pip install --no-cache-dir --constraint /source/constraints.txt /source
+ARG ARENA_EXTRAS=
+RUN pip install --no-cache-dir --constraint /source/constraints.txt \
+    "/source${ARENA_EXTRAS:+[$ARENA_EXTRAS]}"
 
 # By number, which is how Kubernetes can tell that it is not root.
 USER 1000

@@ -19,6 +19,7 @@ x-environment: &environment
   ARENA_MAX_UPLOAD_MB:
   ARENA_MINERL_EPISODES:
   ARENA_MINERL_HEAP:
+  ARENA_MINERL_LAUNCH_SECONDS:
   ARENA_MINERL_STEP_SECONDS:
   ARENA_POLICIES:
   ARENA_PROXIES:
@@ -29,6 +30,7 @@ x-environment: &environment
   AWS_SECRET_ACCESS_KEY:
   AWS_DEFAULT_REGION:
   AWS_ENDPOINT_URL:
+  HF_HOME: /data/huggingface  # or each new container would download its models again
 
 x-service: &service
   restart: unless-stopped
@@ -39,7 +41,8 @@ x-arena: &arena
   <<: *service
   build:
     context: .
-    args:
+    args: &arguments
+      ARENA_EXTRAS: ${ARENA_EXTRAS:-}
       TORCH_INDEX: ${TORCH_INDEX:-}
   environment: *environment
   volumes: ["data:/data"]
@@ -133,8 +136,8 @@ services:
       context: .
       target: minerl
       args:
+        <<: *arguments
         MINERL_EXTRAS: ${MINERL_EXTRAS:-}
-        TORCH_INDEX: ${TORCH_INDEX:-}
     command: celery --quiet --app arena worker --queues minerl
     healthcheck: { <<: *alive, test: basalt-arena alive minerl }
     deploy:
@@ -144,7 +147,9 @@ services:
   train-gpu:
     <<: *train
     profiles: [gpu]
-    build: .  # with PyPI's torch, which is the CUDA build, whatever TORCH_INDEX says
+    build:
+      context: .
+      args: { <<: *arguments, TORCH_INDEX: "" }  # PyPI's torch is the CUDA build
     deploy:
       resources:
         reservations:

@@ -50,6 +50,15 @@ def test_every_setting_in_the_manual_reaches_the_containers(compose):
     assert listed - set(passed) == {"ARENA_HOME", "ARENA_DEBUG"}
 
 
+def test_every_image_gets_the_extras_and_the_game_its_deadlines(compose):
+    asked = {"ARENA_EXTRAS": "text", "TORCH_INDEX": "small", "ARENA_MINERL_LAUNCH_SECONDS": "900"}
+    services = compose("--profile=minerl", "--profile=gpu", **PASSWORD, **asked)
+    built = {name: each["build"]["args"] for name, each in services.items() if "build" in each}
+    assert {arguments["ARENA_EXTRAS"] for arguments in built.values()} == {"text"}
+    assert [name for name in built if not built[name]["TORCH_INDEX"]] == ["train-gpu"]
+    assert services["minerl"]["environment"]["ARENA_MINERL_LAUNCH_SECONDS"] == "900"
+
+
 def test_no_image_that_runs_ends_as_root():
     stages = re.split(r"^FROM ", (SOURCE / "Dockerfile").read_text(), flags=re.MULTILINE)
     running = [stage for stage in stages if "\nCMD " in stage]
