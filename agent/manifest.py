@@ -56,6 +56,7 @@ class Manifest:
     items: tuple[str, ...] = ()  # that it can be told of, where a task shows the inventory
     language: Language | None = None  # if it has text goals
     levels: int = 3
+    world_steps: int = 0  # of reinforcement learning, by it and by its ancestors
 
     def __post_init__(self) -> None:
         if self.world not in WORLDS:
@@ -69,6 +70,8 @@ class Manifest:
             raise ValueError(f"no option is called {FINISH}")
         if type(self.levels) is not int or self.levels not in LEVELS:
             raise ValueError("an agent has 1, 2 or 3 levels")
+        if type(self.world_steps) is not int or self.world_steps < 0:
+            raise ValueError("world_steps must be a count")
         if self.levels < 3 and (SOLE_OPTION not in self.options or len(self.tasks) > 1):
             raise ValueError(f"without a planner it needs one task, and the option {SOLE_OPTION}")
 
@@ -93,7 +96,7 @@ def read_manifest(path: Path) -> Manifest:
         tasks, options, items = (tuple(fields[name]) for name in ("tasks", "options", "items"))
         spoken, made_by = fields.get("language"), str(fields["made_by"])
         language = Language(**spoken | {"words": tuple(spoken["words"])}) if spoken else None
-        levels = fields.get("levels", 3)
-        return Manifest(fields["world"], tasks, options, sizes, made_by, items, language, levels)
+        later = {name: fields[name] for name in ("levels", "world_steps") if name in fields}
+        return Manifest(fields["world"], tasks, options, sizes, made_by, items, language, **later)
     except (KeyError, TypeError, ValueError, RecursionError) as error:
         raise UserError(f"That checkpoint's manifest is damaged: {error}.") from error

@@ -33,8 +33,6 @@ class Budget:
     def lifetime(self) -> int:
         return self.inherited + self.spent
 
-    def take(self, wanted: int) -> int:
-        """Count as many of these steps as are left, before they are played, and say how many."""
-        granted = min(wanted, self.left)
-        self.spent += granted
-        return granted
+    def allowances(self, seats: int, most: int) -> list[int]:
+        """The steps that each seat may play next. Together they never pass what is left."""
+        return [min(most, (self.left + seat) // seats) for seat in range(seats)]

@@ -1,0 +1,1 @@
+"""The run of hierarchical reinforcement learning, its form and its API."""

@@ -1,0 +1,1 @@
+"""What the runs of reinforcement learning on a rewarded task share."""
