@@ -33,8 +33,8 @@ def ablation_of(plan: Plan, skill: Callable[[Cell], float]) -> Ablation:
         for step, share in ((cell.before, 0.0), (cell.after, reached)):
             results[step.key] = {"episodes": episodes, "success_rate": share}
             results[step.key]["mean_reward"] = 64 * share
-    done = {"state": State.DONE, "started_at": timezone.now(), "finished_at": timezone.now()}
-    kept = runs_of(plan)
+    kept, now = runs_of(plan), timezone.now()
+    done = {"state": State.DONE, "progress": 1.0, "started_at": now, "finished_at": now}
     for step in steps_of(plan):
         if step.key not in kept:
             run = Run.objects.create(kind=step.kind, result=results.get(step.key, {}), **done)

@@ -12,7 +12,7 @@ from training.ablation.models import Ablation
 from training.ablation.moves import advance, held
 from training.ablation.plan import FULL, VARIANTS, Plan
 from training.algorithms.rewarded.budget import Budget
-from training.cloning_orders import clonable_episodes, pretraining_settings
+from training.cloning_orders import RECORDERS, clonable_episodes, pretraining_settings
 from training.evaluation.orders import evaluation_settings
 from training.labelling import RECORDED
 from training.models import InferredActions
@@ -83,9 +83,10 @@ def jobs_of(ablation: Ablation) -> QuerySet[Job]:
 
 def _latest_label(policy: str, plan: Plan) -> int:
     for goal in plan.goals:
-        if clonable_episodes(goal.task, policy, "voxel").filter(RECORDED).exists():
+        recorded = clonable_episodes(goal.task, policy, "voxel").filter(RECORDED)
+        if policy in RECORDERS or recorded.exists():
             raise UserError(
-                f"Some episodes of {policy} on {goal.task} have recorded actions, so they are "
+                f"Episodes of {policy} on {goal.task} have recorded actions, so they are "
                 "demonstrations. Name a policy of bare videos that label_videos has labelled."
             )
         pretraining_settings(_UNUSED, [goal.task], [policy])
