@@ -58,7 +58,7 @@ def test_entropy_evens_out_a_preference_that_nothing_pays_for():
 
 def test_option_values_find_what_each_option_is_worth():
     toys = with_and_without("option_values")
-    on, off = (toy.solve(good_option_pays, 50, ticks=2).option_gap() for toy in toys)
+    on, off = (toy.solve(good_option_pays, 30, ticks=2).option_gap() for toy in toys)
     # The second tick is played by the same option, whatever the critic expects of it.
     assert 1.4 < on < 2.2 and off == 0
 

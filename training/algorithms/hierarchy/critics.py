@@ -6,6 +6,7 @@ from torch import Tensor, nn
 
 from agent.intent import Intent
 from agent.manifest import Manifest
+from training.algorithms.hierarchy.distributional import value_losses
 from training.algorithms.rewarded.networks import Appraiser
 
 
@@ -25,6 +26,14 @@ class Worths(NamedTuple):
     def of(self, chosen: Tensor) -> Tensor:
         """The action's value [n, quantiles]."""
         return self.state + self.advantage(chosen).sum(-1, keepdim=True)
+
+    def losses(self, chosen: Tensor, returns: Tensor) -> Tensor:
+        """[n], against samples [n, samples] of each action's return.
+
+        The state's value is fitted too. Where only one action is ever tried, that action's
+        advantage could otherwise take any part of it, and look good for no reason.
+        """
+        return value_losses(self.of(chosen), returns) + value_losses(self.state, returns)
 
 
 class Critic(nn.Module):

@@ -44,8 +44,8 @@ class OptionValues(nn.Module):
         return lambda_returns(ticks, ticks["reward"], arrival, own.discount, own.trace)
 
     def fresh_loss(self, ticks: np.ndarray, planned: Tensor, returns: Tensor) -> Tensor:
-        values: Tensor = self(ticks, planned).of(choice_of(intent_of(ticks)))[:, 0]
-        return (values - returns).square().mean()
+        worths: Worths = self(ticks, planned)
+        return worths.losses(choice_of(intent_of(ticks)), returns[:, None]).mean()
 
     def replay_loss(
         self, windows: Windows, planned: Tensor, credited: Intent, ending: Tensor
@@ -59,4 +59,4 @@ class OptionValues(nn.Module):
             for tick in reversed(range(returns.shape[1] - 1)):
                 ahead = rewards[:, tick] + self._settings.discount * returns[:, tick + 1]
                 returns[:, tick] = ahead.where(running[:, tick], returns[:, tick])
-        return windows.mean((windows.shaped(worths.of(chosen)[:, 0]) - returns).square(), running)
+        return windows.mean(windows.shaped(worths.losses(chosen, returns.reshape(-1, 1))), running)

@@ -35,7 +35,7 @@ def priorities(ticks: np.ndarray, window: int, success: float) -> np.ndarray:
     found = np.ones(len(ticks))
     for end in np.flatnonzero(ended & ticks["paid"]):
         first = max(end - window, 0)
-        first += max(np.flatnonzero(~ticks["acted"][first:end]) + 1, default=0)
+        first += np.flatnonzero(~ticks["acted"][first:end]).max(initial=-1) + 1
         found[first:end] = success
     favoured: np.ndarray = found * ticks["acted"]
     return favoured

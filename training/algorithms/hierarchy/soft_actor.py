@@ -11,7 +11,6 @@ from agent.goals import GOAL
 from agent.manifest import Manifest
 from training.algorithms.hierarchy.critics import Critic, Worths
 from training.algorithms.hierarchy.directions import directional_rewards
-from training.algorithms.hierarchy.distributional import value_losses
 from training.algorithms.hierarchy.hindsight import goals_to_credit, hindsight_directions
 from training.algorithms.hierarchy.replay import Windows
 from training.algorithms.hierarchy.settings import HierarchySettings
@@ -71,7 +70,7 @@ class SoftActorCritic(nn.Module):
         return -(shaped(gains) * counted).sum() / counted.sum().clamp(min=1)
 
     def _critic_losses(self, worths: Worths, ticks: np.ndarray, returns: Tensor) -> Tensor:
-        losses = value_losses(worths.of(goals_to_credit(ticks, self._uses("hindsight"))), returns)
+        losses = worths.losses(goals_to_credit(ticks, self._uses("hindsight")), returns)
         if self._uses("subgoal_testing"):
             losses = losses + miss_losses(worths, ticks, self._own)
         return losses
