@@ -63,6 +63,7 @@ class PretrainForm(forms.Form):
         choices=lambda: Policy.objects.values_list("name", "name"),
         label="Learn from the episodes of",
         initial=["coach"],
+        widget=forms.CheckboxSelectMultiple,
         required=False,
         help_text="The coach's and the teacher's are recorded as needed.",
     )
@@ -94,7 +95,7 @@ class PretrainForm(forms.Form):
         choices=[(3, "Three"), (2, "Two: no planner"), (1, "One: no planner and no goals")],
         coerce=int,
         required=False,
-        empty_value=3,
+        empty_value=3,  # type: ignore[arg-type]
         help_text="Fewer make a baseline for one rewarded task.",
     )
 

@@ -1,6 +1,6 @@
 """How much of an ablation is left, and how long it will take at this installation's pace."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -68,15 +68,12 @@ def forecast(plan: Plan, runs: Mapping[str, Run]) -> Forecast:
 
 
 def _paces() -> dict[str, float]:
-    work, seconds = Counter[str](), Counter[str]()
-    finished = SharedRun.objects.filter(run__state=State.DONE)
-    rows = finished.order_by("-pk").values_list(
-        "run__kind", "work", "run__started_at", "run__finished_at"
-    )
-    for kind, amount, started, ended in rows[:_CONSULTED]:
-        if (taken := round((ended - started).total_seconds())) >= _MEASURABLE:
-            work[kind] += round(amount)
-            seconds[kind] += taken
+    work, seconds = defaultdict[str, float](float), defaultdict[str, float](float)
+    finished = SharedRun.objects.filter(run__state=State.DONE).select_related("run")
+    for shared in finished.defer("run__result").order_by("-pk")[:_CONSULTED]:
+        if (taken := shared.run.seconds or 0) >= _MEASURABLE:
+            work[shared.run.kind] += shared.work
+            seconds[shared.run.kind] += taken
     return _FIRST_GUESS | {kind: work[kind] / seconds[kind] for kind in work}
 
 

@@ -18,7 +18,7 @@ class Variant:
 
     label: str
     group: str = ""
-    part: str = ""  # that it lacks, as the subject of a sentence
+    part: str = ""  # that it lacks, in one word
     levels: int = 3
     demonstrations: bool = True
     videos: bool = True
@@ -28,28 +28,26 @@ class Variant:
 FULL = "full"
 VARIANTS = {
     FULL: Variant("Three levels"),
-    "two-levels": Variant("Two levels", "Levels", "The planner", levels=2),
+    "two-levels": Variant("Two levels", "Levels", "Planning", levels=2),
     "flat-ppo": Variant(
-        "Flat, PPO", "Levels", "The hierarchy, against PPO,", 1, training={"algorithm": "ppo"}
+        "Flat, PPO", "Levels", "Hierarchy", levels=1, training={"algorithm": "ppo"}
     ),
     "flat-a2c": Variant(
-        "Flat, A2C", "Levels", "The hierarchy, against A2C,", 1, training={"algorithm": "a2c"}
+        "Flat, A2C", "Levels", "Hierarchy", levels=1, training={"algorithm": "a2c"}
     ),
-    "no-demonstrations": Variant(
-        "No demonstrations", "Priors", "Cloning from demonstrations", demonstrations=False
-    ),
-    "no-videos": Variant("No video pre-training", "Priors", "Video pre-training", videos=False),
-    "no-text": Variant("No text alignment", "Priors", "Text alignment"),
+    "no-demonstrations": Variant("No demonstrations", "Priors", "Cloning", demonstrations=False),
+    "no-videos": Variant("No video pre-training", "Priors", "Video", videos=False),
+    "no-text": Variant("No text alignment", "Priors", "Text"),
     "no-correction": Variant(
         "No off-policy correction",
         "Mechanisms",
-        "Off-policy correction",
+        "Correction",
         training={"without": ["correction"]},
     ),
     "fixed-options": Variant(
         "Fixed option lengths",
         "Mechanisms",
-        "Letting options end themselves",
+        "Termination",
         training={"option_steps": OPTION_STEPS},
     ),
     "no-curiosity": Variant(

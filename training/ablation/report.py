@@ -13,6 +13,8 @@ from training.ablation.plan import FULL, VARIANTS, Goal, Plan
 from training.ablation.verdicts import Row, conclusions, verdict
 from training.algorithms.rewarded.curve import RECENT
 
+_ROUNDING = 1e-9  # by which a mean of equal rewards may exceed them
+
 
 @dataclass(frozen=True)
 class Finished:
@@ -32,7 +34,9 @@ class Finished:
         """The first episodes to end are the lucky ones, so a point needs several behind it."""
         fewest = max(min(RECENT // 2, self.learning["episodes"]), 1)
         settled = (point for point in self.learning["points"] if point["episodes"] >= fewest)
-        return next((point["steps"] for point in settled if point["return"] >= reward), None)
+        return next(
+            (point["steps"] for point in settled if point["return"] >= reward - _ROUNDING), None
+        )
 
 
 def report_of(plan: Plan, runs: Mapping[str, Run]) -> dict[str, Any]:
@@ -69,7 +73,9 @@ def _table(plan: Plan, goal: Goal, finished: Mapping[str, list[Finished]]) -> di
 
 
 def _row(plan: Plan, name: str, cells: Sequence[Finished]) -> Row:
-    row: Row = {"variant": name, "label": VARIANTS[name].label, "group": VARIANTS[name].group}
+    variant = VARIANTS[name]
+    row: Row = {"variant": name, "label": variant.label, "group": variant.group}
+    row["part"] = variant.part
     row["cells"] = [
         {
             "seed": each.seed,

@@ -28,7 +28,7 @@ def untaught(attempt: Attempt) -> dict[str, Any]:
     agent = Agent(replace(clone.manifest, language=None, made_by="ablate")).eval()
     agent.planner.offered.copy_(clone.planner.offered)
     # An untrained safety filter would stop every attack.
-    with torch.no_grad():
-        agent.motor.harm[-1].linear.bias[0] = _CERTAIN
+    *_, harmless_or_not = agent.motor.harm.parameters()
+    harmless_or_not.data[0] = _CERTAIN
     with new_policy(attempt, agent, "New weights that have learned nothing.") as result:
         return attempt.finish(result)

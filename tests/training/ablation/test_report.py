@@ -45,7 +45,7 @@ def test_the_report_says_what_helps_and_what_does_not(db):
         "no-text": "does not apply",
         "no-videos": "does not apply",
     }
-    assert rows["two-levels"]["sentence"].startswith("The planner does not help measurably.")
+    assert rows["two-levels"]["sentence"].startswith("Planning does not help measurably.")
     assert rows["full"]["success"]["mean"] == pytest.approx(0.61)
     assert all(low <= mean <= high for _, low, mean, high in rows["full"]["curves"]["reward"])
     # Each rises in a line to its skill, so twice the skill takes about half the steps.
