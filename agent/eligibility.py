@@ -6,7 +6,6 @@ from agent.manifest import read_manifest
 from agent.outside.registry import OutsidePolicy
 from agent.outside.team import members_of
 from worlds.errors import UserError
-from worlds.tasks import TASKS
 
 # "teacher", "coach", "random", a checkpoint's path, or somebody else's policy.
 Player = str | Path | OutsidePolicy
@@ -21,8 +20,6 @@ def check_can_play(
             raise UserError(
                 f"The {player} reads the voxel world's state and cannot play in {world}."
             )
-        if player == "coach" and TASKS[task].rewarded:
-            raise UserError(f"The coach plays only the four BASALT tasks. Try teacher on {task}.")
         return
     policy = f"The policy {name or player.name!r}"
     if isinstance(player, Path):

@@ -68,7 +68,7 @@ class Memory:
         )
 
     def interface(self) -> tuple[float, ...]:
-        """[INTERFACE]: the hotbar slot, whether the inventory is open, and its cursor."""
+        """[INTERFACE]: the hotbar slot, whether a menu is open, and its cursor."""
         cursor = self.reckoning.cursor
         across, down = (0.0, 0.0) if cursor is None else (cursor.real, cursor.imag)
         return self.reckoning.slot, cursor is not None, _within(across, 60), _within(down, 60)

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 from agent.manifest import LEVELS, PRESETS, read_manifest
 from agent.phrases import ENCODERS, OWN_WORDS
+from raters.duels import KEPT_FOR_EVALUATION
 from training.labelling import CLONABLE
 from trajectories.catalogue import find_policy, find_task, known_world
 from trajectories.checkpoints import check_new_name, checkpoint_path
@@ -24,9 +25,9 @@ EPOCHS, MAX_EPOCHS = 6.0, 1_000
 
 
 def clonable_episodes(task: str, policy: str, world: str) -> QuerySet[Episode]:
-    """The oldest first. BASALT's official seeds are kept for evaluation."""
+    """The oldest first. The seeds of duels and BASALT's official ones are kept for evaluation."""
     stored = Episode.objects.filter(CLONABLE, task__name=task, policy__name=policy, world=world)
-    return stored.exclude(seed__in=TASKS[task].official_seeds).order_by("pk")
+    return stored.exclude(KEPT_FOR_EVALUATION).order_by("pk")
 
 
 def pretraining_settings(
@@ -43,10 +44,9 @@ def pretraining_settings(
     text_encoder: str = OWN_WORDS,
     levels: int = 3,
 ) -> dict[str, Any]:
-    """By default it clones the coach, or the teacher where a task has no coach."""
+    """By default it clones the coach."""
     tasks, world = _built_in(task), known_world(world)
-    default = "coach" if set(tasks) <= set(BASALT_TASKS) else "teacher"
-    policies = list(dict.fromkeys(find_policy(each).name for each in from_policy or [default]))
+    policies = list(dict.fromkeys(find_policy(each).name for each in from_policy or ["coach"]))
     if not FEWEST_EPISODES <= episodes <= MAX_BATCH_EPISODES:
         raise UserError(f"Clone from {FEWEST_EPISODES} to {MAX_BATCH_EPISODES:,} episodes a task.")
     for each in tasks:

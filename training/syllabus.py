@@ -18,6 +18,7 @@ from trajectories.rollouts import play_batch
 from worlds.playthrough import OptionSpan
 from worlds.seeds import TRAINING_SEEDS
 from worlds.tasks import TASKS
+from worlds.teachers.players import COACHES
 
 _HELD_OUT_EVERY = 5  # seeds or recordings
 _NAMES_OPTIONS = (Policy.Kind.SCRIPTED, Policy.Kind.LEARNED)
@@ -38,13 +39,17 @@ class Syllabus:
                     play_batch(task, [policy], seeds, watcher=part)
             self._ids += stored.values_list("pk", flat=True)[: settings["episodes"]]
         self._spans = self._find_options(seed)
+        coaches = [COACHES[task] for task, policy in courses if policy == "coach"]
+        self._advisable = [option for coach in coaches for option in coach.OPTIONS]
 
     def __len__(self) -> int:
         return len(self._ids)
 
     @property
     def options(self) -> list[str]:
-        return list(dict.fromkeys(span.option for spans in self._spans for span in spans))
+        """Those that are shown, and any that a coach has kept for practice."""
+        shown = (span.option for spans in self._spans for span in spans)
+        return list(dict.fromkeys([*shown, *self._advisable]))
 
     def demonstrations(self, items: Sequence[str], watcher: Watcher) -> Iterator[Demonstration]:
         for done, (episode, spans) in enumerate(zip(self._episodes(), self._spans, strict=True)):

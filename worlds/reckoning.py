@@ -11,6 +11,7 @@ _WALK, _SPRINT, _SNEAK, _PICKUP = 0.216, 0.28, 0.065, 0.454
 _FORWARD, _BACK, _LEFT, _RIGHT = (BIT[key] for key in ("forward", "back", "left", "right"))
 _SPRINTS, _SNEAKS, _USES, _ATTACKS = (BIT[key] for key in ("sprint", "sneak", "use", "attack"))
 _OPENS, _CLOSES = BIT["inventory"], BIT["inventory"] | BIT["ESC"]
+_SCREEN = (48.0, 27.0)  # degrees of the mouse from a menu's middle to the edges of the frame
 
 
 class Reckoning:
@@ -22,7 +23,7 @@ class Reckoning:
         self.turning = 0.0  # a step, smoothed
         self.place = 0j  # real is ahead at the start, and imaginary to the right
         self.slot = 0
-        self.cursor: complex | None = None  # the mouse's travel, while the inventory is open
+        self.cursor: complex | None = None  # the mouse's travel, while a menu is open
         self.since_use = LONG_AGO
         self._velocity = 0j
         self._held = 0
@@ -42,8 +43,7 @@ class Reckoning:
         self.lasted += 1
         self.since_use += 1
         if self.cursor is not None:
-            moved = self.cursor + complex(action.yaw, action.pitch)
-            self.cursor = None if pressed & _CLOSES else moved
+            self._work_menu(self.cursor + complex(action.yaw, action.pitch), pressed)
             return
         if pressed & _OPENS:
             self.cursor = 0j
@@ -60,9 +60,20 @@ class Reckoning:
         self._velocity += _PICKUP * (self._pace(keys) * self._heading() - self._velocity)
         self.place += self._velocity
 
+    def see_menu(self, shown: bool) -> None:
+        """The keys alone do not tell whether a click has opened a table or a furnace."""
+        if shown != (self.cursor is not None):
+            self.cursor = 0j if shown else None
+
     def way_to(self, place: complex) -> complex:
         """Blocks ahead (real) and to the right (imaginary)."""
         return (place - self.place) / self._heading()
+
+    def _work_menu(self, cursor: complex, pressed: int) -> None:
+        across, down = _SCREEN
+        cursor = complex(min(max(cursor.real, -across), across), min(max(cursor.imag, -down), down))
+        self.cursor = None if pressed & _CLOSES else cursor
+        self.uses += bool(pressed & (_USES | _ATTACKS))
 
     def _heading(self) -> complex:
         yaw = math.radians(self.yaw)

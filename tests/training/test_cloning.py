@@ -191,7 +191,6 @@ def test_pretrain_goes_on_after_an_interruption_and_can_be_extended(command, mon
     [
         (("--from-policy", "random"), "needs 5 episodes of FindCave with actions"),
         (("--from-policy", "teacher", "--practice", 5), "cloned from the coach"),
-        (("--from-policy", "coach", "--task", "Treechop"), "only the four BASALT tasks"),
         (("--world", "minerl"), "cannot play in minerl"),
         (("--start-from", "teacher"), "no checkpoint"),
         (("--practice", -1), "Practise for 0"),

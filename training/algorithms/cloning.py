@@ -112,6 +112,7 @@ class Cloner(nn.Module):
                 self._acting(features, rows, rng)
                 | (self._deciding(features, rows, rng) if agent.manifest.levels == 3 else {})
                 | self._foreseeing(seen, features, tensor(rows["foreseen"]).long())
+                | self._noticing(seen, tensor(rows["interface"][:, 1:2]).long())
             )
 
     def _acting(
@@ -169,6 +170,10 @@ class Cloner(nn.Module):
         chances = self.foresight(features).gather(-1, truths[:, 1:, None].clamp(min=0))[..., 0]
         known = truths[:, 1:] != UNKNOWN
         return {"harm": -harm.mean(), "foresight": -(chances * known).sum(1).mean()}
+
+    def _noticing(self, seen: Tensor, menus: Tensor) -> dict[str, Tensor]:
+        tally = self.agent.motor.belongings.tally
+        return {"menu": -log_chance(tally.menu_shown(seen), menus).mean()} if tally else {}
 
     def _chances(self, shelf: Shelf) -> np.ndarray:
         rows, settings = shelf.rows, self._settings

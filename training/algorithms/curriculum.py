@@ -83,6 +83,8 @@ class Curriculum:
             self._consider(agent, np.mean(scores), np.std(scores) / math.sqrt(len(scores)))
         elif not plan.playable:
             self._consider(agent, -losses.get("motor", 0.0), 0.0)
+        else:
+            self.chosen = agent
         self.round += 1
         return curves
 
@@ -98,11 +100,13 @@ class Curriculum:
         emphasis = (self.cloner.emphasis / self.cloner.emphasis.mean()).tolist()
         shares = dict(zip(self.chosen.manifest.tasks, emphasis, strict=True))
         helped = {task: _episodes(task, steps * shares[task.name]) for task in plan.playable}
-        alone = plan.trials if plan.practice or left <= 3 else 0
+        trials = plan.trials if plan.practice or left <= 3 else 0
+        # A fair trial of a long task would cost more than all its practice.
+        alone = {task: 0 if COACHES[task.name].STAGES else trials for task in plan.playable}
         return [
             Exercise(task, int(rng.integers(TRAINING_SEEDS.start, TRAINING_SEEDS.stop)), help)
             for task in sorted(plan.playable, key=lambda task: -task.max_steps)
-            for help in [0.0] * alone + rng.uniform(*_HELP, helped[task]).tolist()
+            for help in [0.0] * alone[task] + rng.uniform(*_HELP, helped[task]).tolist()
         ]
 
     def _play(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from agent.belongings import carried
 from agent.memory import TICK
@@ -17,6 +18,7 @@ from worlds.voxel.camera import Camera
 from worlds.voxel.game import Game
 
 _STRETCH = 32  # steps
+_LEAD_IN = 6  # steps either side of a change that show what it takes
 
 
 @dataclass
@@ -38,6 +40,7 @@ class Corrections:
     choices: np.ndarray  # [ticks, 1 + manner]: the option that should run, and its manner's bins
     chosen: np.ndarray  # the same of the one that did run
     goals: np.ndarray  # [ticks, goal], which the learner's skills set
+    since: int = 0  # the step at which the learner joined in, if the coach began alone
 
 
 @dataclass(frozen=True)
@@ -61,14 +64,20 @@ def worth_keeping(step: int, lasted: int) -> bool:
     return lasted < 24 or step % TICK in (0, between)
 
 
+def monotonous(doings: np.ndarray) -> np.ndarray:
+    """Which steps lie deep in a stretch of one and the same row of `doings` [steps, anything]."""
+    changes = np.diff(doings, axis=0, prepend=-1, append=-1).any(axis=1)
+    near: np.ndarray = maximum_filter1d(changes, 2 * _LEAD_IN + 1)[:-1]
+    return ~near
+
+
 class Witness:
     """Takes down a voxel game as it is played."""
 
     def __init__(self, game: Game, items: Sequence[str]) -> None:
         self.sightings = Sightings()
         self._game, self._items, self._events = game, items, EventWatcher(game.world)
-        coach = COACHES.get(game.task.name)
-        self._lookout = coach(game.world, np.random.default_rng(0), True) if coach else None
+        self._lookout = COACHES[game.task.name](game.world, np.random.default_rng(0), True)
 
     def examine(self) -> None:
         game = self._game

@@ -10,15 +10,17 @@ from agent.controls import CONTROL_SIZES, to_controls
 from agent.goals import GOAL, GOAL_STEPS, MANNER, achieved_goals, achieved_manner
 from agent.manifest import Manifest
 from agent.memory import CONTEXT, INTERFACE, OUTCOME, REMEMBERED, TICK, Memory
-from training.algorithms.demonstrations import Demonstration, Sightings, worth_keeping
+from training.algorithms.demonstrations import Demonstration, Sightings, monotonous, worth_keeping
 from worlds.actions import Action, Key
 from worlds.events import UNCOUNTED, Event
 from worlds.facts import FACTS
 from worlds.playthrough import FINISH
+from worlds.tasks import TASKS
 
 UNKNOWN = -1
 FORESEEN = FACTS | dict.fromkeys(Event.__members__, 2)  # the values of each auxiliary target
 _DISCOUNT = 0.99  # a step
+_DULL_SHARE = 0.15  # of the ticks in which nothing changes, in a rewarded task
 _CHOICE = 1 + len(MANNER.sizes)
 _INTENT = np.dtype(
     [("option", "i2"), ("manner", "f4", len(MANNER.sizes)), ("context", "f4", CONTEXT)]
@@ -51,22 +53,29 @@ def lessons_of(shown: Demonstration, manifest: Manifest) -> tuple[np.ndarray, li
     """LESSON rows, and the frames that they count through."""
     corrections = shown.corrections
     chosen = corrections.chosen if corrections else _choices(shown, manifest)
-    rows = _walk_through(shown, chosen, manifest.options.index(FINISH))
-    steps, ticks = rows["step"], rows["step"] // TICK
+    choices = corrections.choices if corrections else chosen
+    right = corrections.actions if corrections else shown.actions
+    controls = to_controls(right)
+    steps = _kept_steps(shown, chosen[:, 0], manifest.options.index(FINISH))
+    if TASKS[shown.task].rewarded:
+        steps = _thinned(steps, controls, np.column_stack([chosen[:, 0], choices[:, 0]]))
+    ticks, earlier = (
+        steps // TICK,
+        np.maximum(steps - TICK, corrections.since if corrections else 0),
+    )
+    filmed = np.union1d(steps, earlier)
+    sightings = shown.sightings(filmed)
+
+    rows = _walk_through(shown, chosen, steps, sightings.events if manifest.items else [])
     rows["task"], rows["held_out"] = manifest.tasks.index(shown.task), shown.held_out
-    rows["choice"] = (corrections.choices if corrections else chosen)[ticks]
+    rows["choice"] = choices[ticks]
     rows["ended"] = rows["tick"] & (rows["choice"][:, 0] != rows["before"]["option"])
 
-    right = corrections.actions if corrections else shown.actions
     goals = achieved_goals(right)
-    rows["controls"], rows["goal_bins"] = to_controls(right[steps]), GOAL.bins(goals[steps])
+    rows["controls"], rows["goal_bins"] = controls[steps], GOAL.bins(goals[steps])
     rows["goal"] = corrections.goals[ticks] if corrections else goals[ticks * TICK]
     rows["coached"] = corrections is not None
-
-    earlier = np.maximum(steps - TICK, 0)
-    filmed = np.union1d(steps, earlier)
     rows["frame"], rows["earlier_frame"] = np.searchsorted(filmed, [steps, earlier])
-    sightings = shown.sightings(filmed)
     _add_sightings(rows, sightings, shown.actions)
     return rows, [sightings.frames[step] for step in filmed.tolist()]
 
@@ -84,24 +93,49 @@ def _choices(shown: Demonstration, manifest: Manifest) -> np.ndarray:
     return choices
 
 
-def _walk_through(shown: Demonstration, chosen: np.ndarray, finish: int) -> np.ndarray:
-    """What the agent's memory would have held at each step worth keeping."""
-    memory, rows, count = Memory(shown.max_steps), np.zeros(len(shown.actions), LESSON), 0
+def _kept_steps(shown: Demonstration, options: np.ndarray, finish: int) -> np.ndarray:
+    """Those that are worth keeping, given the option [ticks] that ran."""
+    kept, began, running = [], 0, options.tolist()
+    for step in range(len(shown.actions)):
+        if worth_keeping(step, step - began):
+            kept.append(step)
+        if step % TICK == 0 and step and running[step // TICK] != running[step // TICK - 1]:
+            began = step
+        if running[step // TICK] == finish:
+            break
+    steps = np.array(kept)
+    return steps[steps >= shown.corrections.since] if shown.corrections else steps
+
+
+def _thinned(steps: np.ndarray, controls: np.ndarray, options: np.ndarray) -> np.ndarray:
+    """Digging holds the same keys for minutes. A sample of that will do, and every change."""
+    dull = monotonous(np.column_stack([controls, options[np.arange(len(controls)) // TICK]]))
+    sampled = np.random.default_rng(len(controls)).random(len(options)) < _DULL_SHARE
+    return steps[~dull[steps] | sampled[steps // TICK]]
+
+
+def _walk_through(
+    shown: Demonstration, chosen: np.ndarray, steps: np.ndarray, events: list[int]
+) -> np.ndarray:
+    """What the agent's memory would have held at these steps. `events` tell of menus, if known."""
+    memory, rows = Memory(shown.max_steps), np.zeros(len(steps), LESSON)
     options, manners = chosen[:, 0].tolist(), MANNER.vectors(chosen[:, 1:])
-    for step, action in enumerate(shown.actions.tolist()):
-        if worth_keeping(step, memory.reckoning.lasted):
-            row, count = rows[count], count + 1
-            row["step"], row["interface"] = step, memory.interface()
-            if step % TICK == 0:
+    places = {step: place for place, step in enumerate(steps.tolist())}
+    for step, action in enumerate(shown.actions[: steps[-1] + 1].tolist()):
+        row = rows[places[step]] if step in places else None
+        if step % TICK == 0:
+            if row is not None:
                 row["tick"], row["time_used"] = True, memory.time_used
                 row["before"] = (memory.option, memory.manner, memory.context())
                 row["past_options"], row["past_outcomes"] = memory.history()
-                memory.begin(options[step // TICK], manners[step // TICK])
+            memory.begin(options[step // TICK], manners[step // TICK])
+        if row is not None:
+            row["step"], row["interface"] = step, memory.interface()
             row["intent"] = (memory.option, memory.manner, memory.context())
-        if memory.option == finish:
-            break
         memory.note(Action(*action))
-    return rows[:count]
+        if events:
+            memory.reckoning.see_menu(bool(events[step] & Event.MENU.value))
+    return rows
 
 
 def _add_sightings(rows: np.ndarray, sightings: Sightings, actions: np.ndarray) -> None:

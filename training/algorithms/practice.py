@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from agent.hierarchy import Agent
 from agent.memory import TICK
 from training.algorithms.demonstrations import Corrections, Demonstration, Witness, worth_keeping
 from worlds.actions import ACTION_DTYPE, Action
-from worlds.coaches.coach import Manner
+from worlds.coaches.coach import Coach, Manner
 from worlds.crowds import crowded_game
 from worlds.playthrough import Ending, Verdict
 from worlds.tasks import AGENT_SIZE, TaskSpec
@@ -36,7 +37,7 @@ class Exercise:
 class Practised:
     exercise: Exercise
     verdict: Verdict
-    demonstration: Demonstration | None  # where the task has a coach
+    demonstration: Demonstration | None  # where the coach knows the learner's options
 
 
 class _Seat:
@@ -49,14 +50,32 @@ class _Seat:
         self._plans = agent.manifest.levels == 3  # if not, the coach keeps to its own options
         self._witness = Witness(self.game, agent.manifest.items)
         self._coach = None
-        if (kind := COACHES.get(task.name)) and _speaks_of(agent, task, set(kind.OPTIONS)):
+        if _speaks_of(agent, task, set((kind := COACHES[task.name]).OPTIONS)):
             self._coach = kind(self.game.world, self._rng, best=False)
             self._coach.reckoning = self.mind.memory.reckoning
-        self._limit = self._coach.AMPLE if self._coach else task.max_steps
         self._helping = self._rng.random() < exercise.help
         self._played: list[Action] = []
         self._advised: list[Action] = []
         self._ticks: list[tuple[Sequence[int], Sequence[int], np.ndarray]] = []
+        if self._coach and self._coach.STAGES and exercise.help:
+            self._lead_in(self._coach)
+        self._since = self.game.steps
+        self._limit = self._since + self._coach.AMPLE if self._coach else task.max_steps
+
+    def _lead_in(self, coach: Coach) -> None:
+        """The coach plays a long task's first options alone and unseen, which is much faster."""
+        memory, stages = self.mind.memory, self._rng.integers(-coach.STAGES // 8, coach.STAGES)
+        while stages > 0 and not self.game.ending:
+            coach.watch()
+            if self.game.steps % TICK == 0:
+                option, manner = coach.advise_option()
+                stages -= option not in (coach.option, *coach.ROUTINE)
+                if not stages:
+                    return
+                self._choice = np.array([self._names.index(option), *manner])
+                memory.begin(int(self._choice[0]), MANNER.vectors(self._choice[1:]))
+            self.play(None)
+            memory.reckoning.see_menu(self.game.world.screen is not None)
 
     @property
     def over(self) -> bool:
@@ -77,7 +96,8 @@ class _Seat:
             self._choice = np.array([self._names.index(option), *manner])
             self.mind.told = self._choice if self._helping or not self._plans else None
 
-    def play(self, action: Action) -> None:
+    def play(self, action: Action | None) -> None:
+        """The learner's action, if it has one."""
         memory = self.mind.memory
         if self._coach:
             if self.game.steps % TICK == 0:
@@ -85,7 +105,8 @@ class _Seat:
                 self._ticks.append((self._choice.tolist(), chosen, self.mind.goal))
                 self._coach.begin(self._names[memory.option], Manner(*map(bool, memory.manner)))
             self._advised.append(self._coach.advise_action())
-            action = self._advised[-1] if self._helping else action
+            action = self._advised[-1] if self._helping or action is None else action
+        assert action is not None
         self._played.append(action)
         memory.note(action)
         self._witness.step(action)
@@ -94,9 +115,10 @@ class _Seat:
         self.game.ending = self.game.ending or Ending.TIME_LIMIT
         task, verdict, shown = self.game.task, self.game.playthrough([]).verdict, None
         assert verdict is not None
-        if self._coach:
+        if self._coach and self.game.steps > self._since:
             played, advised = (np.array(a, ACTION_DTYPE) for a in (self._played, self._advised))
-            corrections = Corrections(advised, *map(np.array, zip(*self._ticks, strict=True)))
+            choices, chosen, goals = map(np.array, zip(*self._ticks, strict=True))
+            corrections = Corrections(advised, choices, chosen, goals, self._since)
             seen = self._witness.sightings
             shown = Demonstration(
                 task.name, task.max_steps, played, [], lambda _: seen, False, corrections
@@ -131,7 +153,5 @@ def _step(agent: Agent, seats: list[_Seat], camera: Camera, frames: np.ndarray) 
 
 def _speaks_of(agent: Agent, task: TaskSpec, options: set[str]) -> bool:
     names = agent.manifest.options
-    if agent.manifest.levels < 3:
-        return options <= set(names)
-    offered = agent.planner.offered[agent.task_index(task.name)].tolist()
-    return options == {name for name, usable in zip(names, offered, strict=True) if usable}
+    offered = set(compress(names, agent.planner.offered[agent.task_index(task.name)].tolist()))
+    return options <= set(names) and (agent.manifest.levels < 3 or offered <= options)

@@ -42,7 +42,10 @@ class Landmark(NamedTuple):
 class Coach:
     OPTIONS: ClassVar[tuple[str, ...]]  # an episode starts with the first
     TRAVELS: ClassVar[tuple[str, ...]]  # those that have a manner
-    AMPLE: ClassVar[int] = 1_000  # steps, within which it is nearly always done
+    AMPLE: ClassVar[int] = 1_000  # steps of practice at a time, which see a short task through
+    # A long task is practised in parts: the coach first plays up to so many options alone.
+    STAGES: ClassVar[int] = 0
+    ROUTINE: ClassVar[tuple[str, ...]] = ()  # options that recur too often to count as stages
 
     def __init__(self, world: VoxelWorld, rng: np.random.Generator, best: bool) -> None:
         """At its best it does everything well. Otherwise its habits are drawn from `rng`."""

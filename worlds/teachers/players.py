@@ -10,6 +10,8 @@ from worlds.coaches.animal_pen import AnimalPenCoach
 from worlds.coaches.coach import Coach
 from worlds.coaches.find_cave import FindCaveCoach
 from worlds.coaches.house import HouseCoach
+from worlds.coaches.obtaining import DiamondCoach, DiamondShovelCoach, IronIngotCoach
+from worlds.coaches.treechop import TreechopCoach
 from worlds.coaches.waterfall import WaterfallCoach
 from worlds.playthrough import OptionSpan, Playthrough
 from worlds.tasks import TaskSpec
@@ -32,6 +34,10 @@ COACHES: dict[str, type[Coach]] = {
     "MakeWaterfall": WaterfallCoach,
     "CreateVillageAnimalPen": AnimalPenCoach,
     "BuildVillageHouse": HouseCoach,
+    "Treechop": TreechopCoach,
+    "ObtainIronIngot": IronIngotCoach,
+    "ObtainDiamond": DiamondCoach,
+    "ObtainDiamondShovel": DiamondShovelCoach,
 }
 _OPTIONS = {
     "FindCave": FindCaveCoach.OPTIONS,
@@ -76,7 +82,7 @@ def script_for(name: str, game: Game, *, best: bool = False) -> Script:
     rng = np.random.default_rng([game.seed, 1])
     if name == "random":
         return RandomPlayer(game.task.max_steps, rng)
-    if game.task.rewarded:
+    if name == "teacher" and game.task.rewarded:
         return ObtainingTeacher(game.world, rng, best, game.task)
     if name == "teacher" and game.task.name in _BUILDERS:
         return _BUILDERS[game.task.name](game.world, rng, best)
