@@ -49,7 +49,7 @@ def test_the_turn_is_told_apart_from_walking_and_jumping(travel):
     flow[:10] = 0  # a hand, which moves with the camera
 
     found = egomotion(spots, flow[None], np.ones((1, 144)))
-    assert found.turn[0] == pytest.approx([2, 5, 0], abs=0.1)  # a third of the finest bin
+    assert found.turn[0] == pytest.approx([2, 5, 0], abs=0.06)
     assert found.heading[0] @ travel / np.linalg.norm(travel) > 0.99
 
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 _TURN_TOLERANCES = (1.0, 0.5, 0.25)  # degrees; a cell that is further off counts for little
-_JOINT_TOLERANCES = (0.6, 0.5, 0.4, 0.3, 0.3, 0.2, 0.2, 0.15, 0.1, 0.1, 0.1, 0.1)
+# The hand pulls on the fit until the tolerance is fine, so most steps are taken there.
+_JOINT_TOLERANCES = (0.5, 0.3, 0.2, 0.15, *[0.1] * 8)
 _DAMPING = 1e-5  # with no parallax the heading is anyone's guess, and must not swing
 
 
