@@ -95,6 +95,12 @@ class Motor(nn.Module):
         choices: Tensor = self.controls(hidden + self.deeper(hidden))
         return choices.masked_fill(~self.allowed[intent.option], IMPOSSIBLE)
 
+    @torch.no_grad()
+    def soften(self, temperature: float) -> None:
+        """Have draws at this temperature come with the chances that it has now."""
+        for weights in self.controls[-1].parameters():
+            weights.mul_(temperature)
+
 
 def _patches(side: int, *stack: Tensor) -> Tensor:
     """With each patch of these frames as one vector, a strided stem is a single matrix product."""

@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 
+from agent.acting import TEMPERATURE
 from agent.hierarchy import Agent
 from agent.manifest import PRESETS, SOLE_OPTION, Manifest
 from agent.phrases import OWN_WORDS
@@ -61,6 +62,9 @@ def pretrain(attempt: Attempt) -> dict[str, Any]:
     attempt.progress(1.0, "Aligning clips with text")
     plans = agent.manifest.levels == 3  # a phrase chooses the planner's option
     understood = align_text(agent, shelf, seed, settings["text_encoder"]) if plans else {}
+    if all(find_policy(name).kind == Policy.Kind.REGISTERED for name in settings["policies"]):
+        # A distilled policy has to keep its model's rare taps, which sharper draws would drop.
+        agent.motor.soften(TEMPERATURE)
     description = f"Cloned from {len(syllabus):,} episodes by {', '.join(settings['policies'])}"
     description += ", then coached." if settings["practice"] else "."
     with new_policy(attempt, agent, description, parent) as result:

@@ -5,7 +5,8 @@ import pytest
 
 from agent.outside.player import SPARE_POLICY
 from agent.playing import play
-from worlds.actions import BIT
+from trajectories.rollouts import play_batch
+from worlds.actions import BIT, KEYS
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 
@@ -20,18 +21,25 @@ def impatient_wanderer(tmp_path, monkeypatch):
     SPARE_POLICY.close()
 
 
+def share_held(key, episodes):
+    return np.mean(np.concatenate([each.actions["keys"] for each in episodes]) & BIT[key] != 0)
+
+
 @pytest.mark.slow
-def test_a_distilled_policy_walks_and_gives_up_like_its_model(
+def test_a_distilled_policy_walks_jumps_and_gives_up_like_its_model(
     command, impatient_wanderer, monkeypatch
 ):
-    task = ("--task", "FindCave")
-    command("rollout", *task, "--policy", "wanderer", "--seeds", "1-6")
-    small = ("--preset", "tiny", "--episodes", 6, "--epochs", 200)
-    made = command("pretrain", *task, "--from-policy", "wanderer", *small)
+    # From a handful of episodes it learns their last pictures by heart, and not the time.
+    shown = play_batch("FindCave", ["wanderer"], range(1, 31)).episodes.all()
+    small = ("--preset", "tiny", "--episodes", 30, "--epochs", 40)
+    made = command("pretrain", "--task", "FindCave", "--from-policy", "wanderer", *small)
 
     monkeypatch.delenv("ARENA_POLICIES")
-    plays = list(play("FindCave", range(101, 106), Path(made["checkpoint"])))
+    plays = list(play("FindCave", range(101, 121), Path(made["checkpoint"])))
+    for key in KEYS:
+        assert share_held(key, plays) == pytest.approx(share_held(key, shown), abs=0.03), key
+    assert share_held("jump", shown) == 3 / 40
     keys = np.concatenate([each.actions["keys"] for each in plays])
-    assert np.mean(keys & BIT["forward"] != 0) > 0.9
     assert not (keys & ~np.uint32(BIT["forward"] | BIT["jump"] | BIT["ESC"])).any()
-    assert all(each.actions["keys"][-1] & BIT["ESC"] and len(each.actions) < 150 for each in plays)
+    assert all(each.actions["keys"][-1] & BIT["ESC"] for each in plays)
+    assert [len(each.actions) for each in plays] == pytest.approx([40] * 20, abs=8)
