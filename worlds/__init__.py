@@ -56,7 +56,7 @@ def replay(
     camera = Camera(frame_size)
     frame = np.empty(camera.shape, np.uint8)
     wanted = range(len(actions)) if only is None else set(only.tolist())
-    for step, action in enumerate(actions.tolist()):
+    for step, action in enumerate(actions[: max(wanted, default=-1) + 1].tolist()):
         if step in wanted:
             camera.render(world, frame)
             yield frame

@@ -32,6 +32,15 @@ def test_the_api_reference_is_drawn_from_our_own_files(page, live_server):
     assert all(url.startswith((live_server.url, "data:")) for url in fetched)
 
 
+def test_every_link_of_the_navigation_is_in_view(signed_in, live_server):
+    signed_in.goto(f"{live_server}/training/clone/")
+    expect(signed_in.locator(".masthead [aria-current]")).to_have_text(["Train", "Clone"])
+    for width in (360, 900, 1200):
+        signed_in.set_viewport_size({"width": width, "height": 740})
+        rights = "links => links.map(link => link.getBoundingClientRect().right)"
+        assert max(signed_in.locator(".masthead nav a").evaluate_all(rights)) <= width
+
+
 def test_no_page_is_wider_than_a_phone(signed_in, live_server, console, ids):
     signed_in.set_viewport_size({"width": 360, "height": 740})
     wide = []

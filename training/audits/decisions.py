@@ -1,5 +1,6 @@
 """The run that audits one of a planner's decisions in a stored episode."""
 
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,8 @@ def audit_decision(attempt: Attempt) -> dict[str, Any]:
     episode, step = Episode.objects.get(pk=attempt.settings["episode"]), attempt.settings["step"]
     spans = [OptionSpan(**span) for span in episode.trace.options if span["start"] <= step]
     span, steps = spans[-1], np.array([max(step - TICK, 0), step])
-    frames = [frame.copy() for frame in episode_frames(episode, VIDEO_SIZE, steps)]
+    shown = islice(episode_frames(episode, VIDEO_SIZE, steps), len(set(steps)))
+    frames = [frame.copy() for frame in shown]
     with one_thread():
         explained, seen = _explain(episode, spans, steps, frames)
     strongest = float(np.abs(explained.saliency).max())

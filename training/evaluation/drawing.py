@@ -66,6 +66,6 @@ def histogram(steps: Sequence[int]) -> dict[str, Any] | None:
 
 
 def _round_up(value: float) -> int:
-    """To 1, 2 or 5 times a power of ten."""
+    """To a number with one significant digit."""
     power = 10 ** int(math.log10(max(value, 1)))
-    return int(next(power * factor for factor in (1, 2, 5, 10) if power * factor >= value))
+    return int(max(math.ceil(value / power), 1) * power)

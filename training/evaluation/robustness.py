@@ -59,6 +59,8 @@ def _obstacle(conditions: Conditions, policy: Policy, task: TaskSpec, world: str
         return "Only people can judge this task in the real game."
     if policy.kind == Policy.Kind.SCRIPTED and not conditions.sticky:
         return "A script does not look at the frames."
+    if policy.kind == Policy.Kind.SCRIPTED and policy.name == "teacher":
+        return "The teacher counts on each of its actions being carried out."
     return ""
 
 

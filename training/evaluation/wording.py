@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from django.template.defaultfilters import floatformat
+
 from training.evaluation.outcomes import interval_text
 
 
@@ -34,7 +36,8 @@ def detail_lines(settings: dict[str, Any], details: Sequence[dict[str, Any]]) ->
 
 
 def _milestone_line(row: dict[str, Any]) -> str:
-    when = f", at a median step of {row['steps']['median']:,.0f}" if row["steps"] else ""
+    median = row["steps"] and floatformat(row["steps"]["median"], "0g")
+    when = f", at a median step of {median}" if median else ""
     return f"  {row['name'].replace('_', ' ')}: {row['rate']:.0%}{when}"
 
 
