@@ -17,7 +17,7 @@ class PlayingSerializer(serializers.ModelSerializer[Job]):
         read_only_fields = fields
 
 
-class StageSerializer(serializers.Serializer[None]):
+class MilestoneSerializer(serializers.Serializer[None]):
     name = serializers.CharField()
     step = serializers.IntegerField(allow_null=True, help_text="Null until it is reached.")
 
@@ -31,7 +31,7 @@ class MomentSerializer(serializers.Serializer[None]):
     max_steps = serializers.IntegerField()
     option = serializers.CharField(allow_null=True)
     probabilities = serializers.DictField(child=serializers.FloatField())
-    milestones = StageSerializer(many=True)
+    milestones = MilestoneSerializer(many=True)
     frame = serializers.CharField(help_text="A JPEG, as a data: URL.")
 
 
