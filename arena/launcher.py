@@ -35,7 +35,7 @@ class Service:
         self.process = tether.start(*self.command, **self.environment)
         self.started_at = time.monotonic()
         if self.background:
-            os.setpriority(os.PRIO_PROCESS, self.process.pid, os.nice(0) + 5)
+            os.setpriority(os.PRIO_PROCESS, self.process.pid, os.nice(0) + 10)
 
 
 class Launcher:

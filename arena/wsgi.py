@@ -1,5 +1,6 @@
 """The web server's entry point."""
 
+import gc
 import os
 from importlib import import_module
 
@@ -13,3 +14,4 @@ from arena.security.fairness import FairApplication  # noqa: E402
 
 application = FairApplication()
 import_module(settings.ROOT_URLCONF)  # before the fork, so that no first request is slow
+gc.freeze()  # or each full collection stops all requests to walk what was just imported

@@ -23,7 +23,7 @@ _BULKY = ("seeds", "instructions", "consent")  # of a study; read if and when th
 def lock_study(study_id: int) -> Study:
     # SQLite has one writer at a time anyway.
     lock = "FOR NO KEY UPDATE" if connections[DEFAULT_DB_ALIAS].vendor == "postgresql" else ""
-    for study in _select(Study, f"WHERE t.id = %s {lock}", [study_id]):
+    for study in select(Study, f"WHERE t.id = %s {lock}", [study_id]):
         return study
     raise Study.DoesNotExist
 
@@ -31,7 +31,7 @@ def lock_study(study_id: int) -> Study:
 def find_enrolment(study_key: str, user_id: int | None, pseudonym: str | None) -> Enrolment | None:
     """An account holder's, or with no `user_id` a guest's."""
     joins = "JOIN raters_study s ON s.id = t.study_id JOIN raters_rater r ON r.id = t.rater_id"
-    found = _select(
+    found = select(
         Enrolment,
         f"{joins} WHERE s.key = %s AND {_visitor(user_id)}",
         [study_key, user_id or pseudonym],
@@ -56,15 +56,15 @@ def shown_video(token: str, side: str, user_id: int | None, pseudonym: str | Non
 
 def reload_enrolment(enrolment: Enrolment) -> Enrolment:
     """As it now stands, with its rater."""
-    return _select(Enrolment, "WHERE t.id = %s", [enrolment.pk], "rater")[0]
+    return select(Enrolment, "WHERE t.id = %s", [enrolment.pk], "rater")[0]
 
 
 def own_assignments(enrolment: Enrolment, tokens: Sequence[str]) -> list[Assignment]:
     """The rater's unanswered assignments and those of these tokens, with pairs, oldest first."""
     unanswered = "WHERE t.enrolment_id = %s AND t.expires_at IS NOT NULL"
-    found = _select(Assignment, unanswered, [enrolment.pk], "pair")
+    found = select(Assignment, unanswered, [enrolment.pk], "pair")
     if others := list(set(tokens) - {assignment.token for assignment in found}):
-        named = _select(Assignment, f"WHERE t.token IN ({_slots(others)})", others, "pair")
+        named = select(Assignment, f"WHERE t.token IN ({_slots(others)})", others, "pair")
         found += [assignment for assignment in named if assignment.enrolment_id == enrolment.pk]
     return sorted(found, key=lambda assignment: (assignment.leased_at, assignment.pk))
 
@@ -79,7 +79,7 @@ def next_unseen(enrolment: Enrolment, matchup: tuple[int, int] | None = None) ->
     seen = (
         "SELECT 1 FROM raters_assignment a WHERE a.enrolment_id = %s AND a.pair_id = t.id LIMIT 1"
     )
-    found = _select(
+    found = select(
         Pair,
         f"WHERE t.study_id = %s AND t.wanted AND ({seen}) IS NULL {order} LIMIT 1",
         [enrolment.study_id, enrolment.pk, *(matchup or ())],
@@ -135,7 +135,7 @@ def _visitor(user_id: int | None) -> str:
     return "r.user_id = %s" if user_id else "r.pseudonym = %s AND r.user_id IS NULL"
 
 
-def _select(model: type[Row], clause: str, parameters: Sequence[Any], along: str = "") -> list[Row]:
+def select(model: type[Row], clause: str, parameters: Sequence[Any], along: str = "") -> list[Row]:
     """Rows of the model's table, which `clause` knows as t, each with its foreign key `along`."""
     connection = connections[DEFAULT_DB_ALIAS]
     sql, converters = _reader(model, along, connection.vendor)
