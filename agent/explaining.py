@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from copy import copy
+from copy import copy, deepcopy
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,14 +13,16 @@ from torch import Tensor, nn
 
 from agent.acting import Inventory, Mind, perceive
 from agent.hierarchy import Agent
-from agent.memory import NO_OPTION
+from agent.memory import NO_OPTION, TICK
 from agent.outside.team import Team
 from agent.planner import Planner, Situation, Situations
 from agent.recalling import revisit
+from agent.trails import FramesAt
 from worlds.playthrough import OptionSpan
 from worlds.tasks import AGENT_SIZE, TaskSpec
 
 GRID = 16  # places a side at which the view is hidden
+_BATCH = 64  # frames
 _RADIUS = 4.0  # pixels: the deviation of the smudge that hides it
 
 
@@ -37,17 +40,18 @@ def explain_agent(
     task: TaskSpec,
     spans: Sequence[OptionSpan],
     actions: np.ndarray,
-    views: np.ndarray,
+    frames_at: FramesAt,
     inventory: Inventory,
 ) -> Explanation:
-    """Of the last of the spans. `views` are the small frames of a tick before it, and of then."""
-    mind = Mind(agent, task, 0)
-    for span in revisit(agent, mind.memory, spans, actions):
+    """Of the last of the spans."""
+    mind, (views, menus) = Mind(agent, task, 0), _look_back(agent, spans[-1].start, frames_at)
+    for span in revisit(agent, mind.memory, spans, actions, menus):
         if span is spans[-1]:
             break
     earlier, now = map(_smudged, views)
     minds = [copy(mind) for _ in now]
     for each, frame in zip(minds, earlier, strict=True):
+        each.memory = deepcopy(mind.memory)  # perceiving may change it
         each.earlier_frame(frame)
     features, _ = perceive(agent, minds, now, [inventory] * len(now))
     situation, names = Situation.of(mind.task, mind.memory), agent.manifest.options
@@ -55,6 +59,21 @@ def explain_agent(
         choices = agent.planner(Situations.stack(features, [situation] * len(now)))
     attention = _named(torch.stack(layers, 1).numpy(), situation, names)
     return _explanation(choices[:, 0].numpy(), names, spans[-1].option, attention)
+
+
+def _look_back(agent: Agent, step: int, frames_at: FramesAt) -> tuple[list[np.ndarray], list[bool]]:
+    """The frames of a tick before the step and of then, and at which steps it saw a menu."""
+    tally = agent.motor.belongings.tally
+    first = 0 if tally else max(step - TICK, 0)
+    frames = (frame.copy() for frame in frames_at(np.arange(first, step + 1)))
+    recent: list[np.ndarray] = []
+    menus: list[bool] = []
+    while batch := list(islice(frames, _BATCH)):
+        recent = (recent[-TICK:] or batch[:1] * TICK) + batch
+        if tally:
+            stack = torch.from_numpy(np.array(recent))
+            menus += tally.sees_menus(agent.motor.see(stack[TICK:], stack[:-TICK]))
+    return [recent[-1 - TICK], recent[-1]], menus
 
 
 def explain_team(

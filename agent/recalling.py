@@ -54,11 +54,20 @@ def recall(
 
 
 def revisit(
-    agent: Agent, memory: Memory, spans: Sequence[OptionSpan], actions: np.ndarray
+    agent: Agent,
+    memory: Memory,
+    spans: Sequence[OptionSpan],
+    actions: np.ndarray,
+    menus: Sequence[bool] = (),
 ) -> Iterator[OptionSpan]:
-    """Each decision, with the memory brought to where it was just before that."""
+    """Each decision, with the memory brought to where it was just before that.
+
+    `menus` says at each step whether the agent saw one. Without it, the keys alone must tell.
+    """
     for span in spans:
         for action in actions[memory.steps : span.start].tolist():
+            if menus:
+                memory.reckoning.see_menu(menus[memory.steps])
             memory.note(Action(*action))
         yield span
         option = agent.manifest.options.index(span.option)

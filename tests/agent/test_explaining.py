@@ -2,10 +2,14 @@ import numpy as np
 import pytest
 import torch
 
+import worlds
 from agent.explaining import GRID, explain_agent, explain_team
 from agent.hierarchy import Agent
+from agent.manifest import PRESETS, Manifest
 from agent.outside.team import Team
+from agent.tables import Table
 from worlds.actions import ACTION_DTYPE
+from worlds.conditions import Conditions
 from worlds.playthrough import OptionSpan
 from worlds.tasks import TASKS
 
@@ -30,8 +34,9 @@ def test_attention_is_given_token_by_token_and_a_forced_choice_has_no_map(tiny_c
     torch.nn.init.zeros_(agent.planner.transformer.layers[0].self_attn.in_proj_weight)
     agent.planner.offered[:, 1] = False
     spans = [OptionSpan(start, "explore", manner=(0, 0)) for start in (0, 8)]
-    views = np.random.default_rng(0).integers(0, 256, (2, 64, 64, 3), np.uint8)
-    explained = explain_agent(agent, TASK, spans, np.zeros(9, ACTION_DTYPE), views, None)
+    frames = np.random.default_rng(0).integers(0, 256, (9, 64, 64, 3), np.uint8)
+    actions = np.zeros(9, ACTION_DTYPE)
+    explained = explain_agent(agent, TASK, spans, actions, frames.__getitem__, None)
     assert {row["token"]: row["shares"] for row in explained.attention} == {
         "the view and the present state": [0.1],
         "the task": [0.1],
@@ -39,3 +44,23 @@ def test_attention_is_given_token_by_token_and_a_forced_choice_has_no_map(tiny_c
         "places still empty": [0.7],
     }
     assert explained.chances["explore"] == pytest.approx(1) and not explained.saliency.any()
+
+
+def test_a_decision_is_rebuilt_with_the_menus_that_the_agent_believed_it_saw():
+    torch.manual_seed(0)
+    task, options = TASKS["Treechop"], ("chop", "walk", "finish")
+    agent = Agent(Manifest("voxel", (task.name,), options, PRESETS["tiny"], items=("iron_axe",)))
+    agent.planner.offered[:, 2] = False
+    agent.motor.belongings.tally.menu_shown.linear.bias.data[1] = 1  # it always sees one
+    table = Table(agent.eval(), task, iter([1]), 1, conditions=Conditions(steps=90))
+    [play] = table.advance(90)
+    played = play.playthrough
+
+    def frames_at(steps):
+        return worlds.replay(task.name, 1, played.actions, (64, 64), steps)
+
+    carried = {"iron_axe": 1}
+    explained = explain_agent(agent, task, played.options, played.actions, frames_at, carried)
+    assert played.options[-1].start > 64
+    recorded = played.options[-1].probabilities
+    assert explained.chances["chop"] == pytest.approx(recorded["chop"], abs=1e-4)

@@ -1,5 +1,6 @@
 """The run that audits one of a planner's decisions in a stored episode."""
 
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
@@ -7,10 +8,8 @@ import numpy as np
 from django.urls import reverse
 from PIL import Image
 
-import worlds
-from agent.explaining import Explanation, explain_agent, explain_team
+from agent.explaining import explain_agent, explain_team
 from agent.hierarchy import Agent
-from agent.memory import TICK
 from agent.outside.team import Team, is_team
 from agent.threads import one_thread
 from agent.trails import shrunk
@@ -19,6 +18,7 @@ from training.exhibits import Exhibits
 from trajectories.checkpoints import checkpoint_path
 from trajectories.footage import episode_frames, replayable
 from trajectories.models import Episode
+from worlds.actions import Action
 from worlds.playthrough import OptionSpan
 from worlds.tasks import AGENT_SIZE, TASKS, VIDEO_SIZE
 from worlds.voxel.scenarios import starting_world
@@ -30,11 +30,27 @@ _FOR, _AGAINST = np.array((255, 170, 0)), np.array((0, 140, 255))
 def audit_decision(attempt: Attempt) -> dict[str, Any]:
     episode, step = Episode.objects.get(pk=attempt.settings["episode"]), attempt.settings["step"]
     spans = [OptionSpan(**span) for span in episode.trace.options if span["start"] <= step]
-    span, steps = spans[-1], np.array([max(step - TICK, 0), step])
-    shown = islice(episode_frames(episode, VIDEO_SIZE, steps), len(set(steps)))
-    frames = [frame.copy() for frame in shown]
-    with one_thread():
-        explained, seen = _explain(episode, spans, steps, frames)
+    span, moment = spans[-1], np.array([step])
+    frame = next(episode_frames(episode, VIDEO_SIZE, moment)).copy()
+    path, task = checkpoint_path(episode.policy), TASKS[episode.task.name]
+
+    def frames_at(steps: np.ndarray) -> Iterator[np.ndarray]:
+        """Made as they were in play."""
+        native = replayable(episode) is not None
+        frames = episode_frames(episode, AGENT_SIZE if native else VIDEO_SIZE, steps)
+        for done, each in enumerate(islice(frames, len(steps))):
+            attempt.progress(done / len(steps))
+            yield each if native else shrunk(each)
+
+    if is_team(path):
+        seen = shrunk(frame)
+        explained = explain_team(Team.load(path), task, spans, seen)
+    else:
+        seen, actions = next(frames_at(moment)), episode.actions
+        assert actions is not None
+        inventory = _inventory(episode, step) if task.rewarded else None
+        with one_thread():
+            explained = explain_agent(Agent.load(path), task, spans, actions, frames_at, inventory)
     strongest = float(np.abs(explained.saliency).max())
     recorded = span.probabilities
     with Exhibits() as exhibits:
@@ -51,7 +67,7 @@ def audit_decision(attempt: Attempt) -> dict[str, Any]:
                 "rows": [{"cells": row} for row in explained.saliency.round(4).tolist()],
             },
             "pictures": {
-                "saliency": exhibits.add_picture(_overlay(frames[-1], explained.saliency)),
+                "saliency": exhibits.add_picture(_overlay(frame, explained.saliency)),
                 "seen": exhibits.add_picture(seen, "png"),
             },
             "exhibits": exhibits.listed,
@@ -69,23 +85,14 @@ def audit_decision(attempt: Attempt) -> dict[str, Any]:
             return attempt.finish(result)
 
 
-def _explain(
-    episode: Episode, spans: list[OptionSpan], steps: np.ndarray, frames: list[np.ndarray]
-) -> tuple[Explanation, np.ndarray]:
-    """Also gives the small frame, made just as it was in play."""
-    path, task = checkpoint_path(episode.policy), TASKS[episode.task.name]
-    small, inventory = list(map(shrunk, frames)), None
-    if is_team(path):
-        return explain_team(Team.load(path), task, spans, small[-1]), small[-1]
-    actions = episode.actions
-    assert actions is not None
-    if played := replayable(episode):
-        small, world = [], starting_world(*played[:2])
-        for frame in worlds.replay(*played, AGENT_SIZE, steps, world):
-            small.append(frame.copy())
-            inventory = world.inventory.counts() if task.rewarded else None
-    views = np.array([small[0], small[-1]])
-    return explain_agent(Agent.load(path), task, spans, actions, views, inventory), small[-1]
+def _inventory(episode: Episode, step: int) -> dict[str, int] | None:
+    """Only a replay can tell."""
+    if not (played := replayable(episode)):
+        return None
+    world = starting_world(*played[:2])
+    for action in played[2][:step].tolist():
+        world.step(Action(*action))
+    return world.inventory.counts()
 
 
 def _overlay(frame: np.ndarray, saliency: np.ndarray) -> np.ndarray:
