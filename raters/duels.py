@@ -2,16 +2,24 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Max
+from django.db.models import Max, Q
 
 from raters.models import DECIDED, Study, Verdict, counted_judgments
 from raters.statistics import stopping
 from worlds.errors import UserError
+from worlds.tasks import TASKS
 
 # The test holds however rarely it is looked at, and each look reads every answer.
 LOOK_SHARE = 200
 # Rounds prove their challengers here. Nothing learns from these, and no other study shows them.
 DUEL_SEEDS = range(900_000_000, 1_000_000_000)
+DUEL_SPAN = (DUEL_SEEDS[0], DUEL_SEEDS[-1])
+# A filter of episodes: those on a duel's seeds, or on BASALT's official ones for their task.
+KEPT_FOR_EVALUATION = Q(
+    Q(seed__range=DUEL_SPAN),
+    *(Q(task__name=task.name, seed__in=task.official_seeds) for task in TASKS.values()),
+    _connector=Q.OR,
+)
 
 
 @dataclass(frozen=True)

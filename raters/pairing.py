@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from raters.duels import DUEL_SEEDS
+from raters.duels import DUEL_SPAN
 from raters.models import Pair, Study
 from raters.models.pairs import PAIR_IDENTITY, Clip
 from raters.serving.ledger import Tally, locked
@@ -58,7 +58,7 @@ def pair_new_episodes(study: Study, limit: int | None = None) -> bool:
             # Shown whole, a recording that breaks off would look like a player who gave up.
             known = known.filter(incomplete=False)
         if seeds is None and study.kind != Study.Kind.DUEL:
-            known = known.exclude(seed__range=(DUEL_SEEDS[0], DUEL_SEEDS[-1]))
+            known = known.exclude(seed__range=DUEL_SPAN)
         plays = [play for play in _distinct(known) if seeds is None or play.seed in seeds]
         rng = Random(len(plays))
         windows = WINDOWS if study.clip_seconds else 1

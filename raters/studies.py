@@ -10,7 +10,7 @@ from django.db.models import ProtectedError
 from raters.models import Study
 from raters.pairing import pair_new_episodes
 from raters.serving.ledger import locked, update_wanted
-from trajectories.catalogue import clean_name, find_policy, find_task, known_world
+from trajectories.catalogue import clean_name, find_named, find_policy, find_task, known_world
 from trajectories.models import Episode, Policy, Task
 from worlds.errors import UserError
 
@@ -39,12 +39,7 @@ SETTINGS = (
 
 
 def find_study(name: str) -> Study:
-    study = Study.objects.filter(name=clean_name(name, "study")).first()
-    if study is None:
-        names = ", ".join(Study.objects.order_by("-pk").values_list("name", flat=True)[:12])
-        known = f"The latest are: {names}." if names else "Make one with create_study."
-        raise UserError(f"There is no study {name!r}. {known}")
-    return study
+    return find_named(Study.objects.all(), name, "study", "create_study")
 
 
 def create_study(

@@ -4,20 +4,18 @@ from itertools import cycle, islice
 
 from django.db.models import QuerySet
 
-from raters.duels import DUEL_SEEDS
+from raters.duels import KEPT_FOR_EVALUATION
 from trajectories.catalogue import find_policy
 from trajectories.models import Episode, Task
 from worlds.errors import UserError
 
 MOST_PAIRS = 200
 RIVAL = "random"
-PROOF_SEEDS = (DUEL_SEEDS[0], DUEL_SEEDS[-1])
 
 
 def learnable(episodes: QuerySet[Episode], task: Task, world: str) -> QuerySet[Episode]:
     """Those of the task and world that are not kept for evaluation."""
-    own = episodes.filter(task=task, world=world, steps__gt=0)
-    return own.exclude(seed__in=task.official_seeds).exclude(seed__range=PROOF_SEEDS)
+    return episodes.filter(task=task, world=world, steps__gt=0).exclude(KEPT_FOR_EVALUATION)
 
 
 def demonstrated(policy: str, task: Task | None, world: str | None) -> tuple[Task, str]:

@@ -5,11 +5,12 @@ from typing import Any
 
 from django.db.models import Count, Max, Q, QuerySet
 
+from raters.duels import DUEL_SPAN
 from raters.models import DECIDED, Judgment, Study, counted_judgments
 from raters.studies import find_study
-from rewardmodel.demonstrations import PROOF_SEEDS, demonstrated, demonstration_pairs
+from rewardmodel.demonstrations import demonstrated, demonstration_pairs
 from rewardmodel.models import EncoderKind, RewardModel, find_reward_model
-from trajectories.catalogue import clean_name, find_task
+from trajectories.catalogue import find_task, free_name
 from trajectories.models import Task
 from worlds.errors import UserError
 from worlds.tasks import TASKS
@@ -99,6 +100,7 @@ def fit_settings(
     repeat: str | None = None,
 ) -> dict[str, Any]:
     """The settings of a `train_reward_model` run, refused now if it could not work."""
+    name = name and free_name(RewardModel, name, "reward model")
     settings: dict[str, Any] = {"study": study, "task": task, "world": world}
     settings |= {"simulated": simulated, "official_seeds": official_seeds}
     settings |= {"encoder": encoder, "demonstrations": demonstrations}
@@ -107,21 +109,14 @@ def fit_settings(
             raise UserError("A repeat takes everything but its name from the first model.")
         if not (first := find_reward_model(repeat)).recipe:
             raise UserError(f"{first} was fitted by an older version, which kept no recipe.")
-        return {"name": name and free_name(name), "repeat": first.name}
+        return {"name": name, "repeat": first.name}
     if encoder not in (None, *EncoderKind.values):
         raise UserError(f"There is no encoder {encoder!r}. Use {', '.join(EncoderKind.values)}.")
     pool = choose_pool(settings)
     if demonstrations:
         demonstration_pairs(demonstrations, pool.task, pool.world)
     chosen = {"task": pool.task.name, "world": pool.world, "simulated": pool.simulated}
-    return settings | chosen | {"name": name and free_name(name), "encoder": encoder or ENCODER}
-
-
-def free_name(name: str) -> str:
-    name = clean_name(name, "reward model")
-    if RewardModel.objects.filter(name=name).exists():
-        raise UserError(f"There is already a reward model named {name!r}. Choose another name.")
-    return name
+    return settings | chosen | {"name": name, "encoder": encoder or ENCODER}
 
 
 def _with_footage(study: Study | None, simulated: bool) -> QuerySet[Judgment]:
@@ -129,7 +124,7 @@ def _with_footage(study: Study | None, simulated: bool) -> QuerySet[Judgment]:
     # A duel is the proof of a policy, so it teaches only when it is asked for by name.
     if study and study.kind == Study.Kind.DUEL:
         return judgments
-    proofs = (Q(**{f"pair__episode_{side}__seed__range": PROOF_SEEDS}) for side in "ab")
+    proofs = (Q(**{f"pair__episode_{side}__seed__range": DUEL_SPAN}) for side in "ab")
     return judgments.exclude(Q(study__kind=Study.Kind.DUEL) | Q(*proofs, _connector=Q.OR))
 
 

@@ -5,9 +5,8 @@ from django.urls import reverse
 
 from jobs.models import Job, Run
 from raters.models import Study
-from trajectories.catalogue import clean_name
+from trajectories.catalogue import find_named
 from trajectories.models import MAX_NAME, WORLD_CHOICES, Episode, Task
-from worlds.errors import UserError
 
 
 class EncoderKind(models.TextChoices):
@@ -87,9 +86,4 @@ class Steering(models.Model):
 
 def find_reward_model(name: str) -> RewardModel:
     known = RewardModel.objects.defer("judgments")
-    found = known.filter(name=clean_name(name, "reward model")).first()
-    if found is None:
-        names = ", ".join(known.values_list("name", flat=True)[:12])
-        hint = f"The latest are: {names}." if names else "Make one with train_reward_model."
-        raise UserError(f"There is no reward model {name!r}. {hint}")
-    return found
+    return find_named(known, name, "reward model", "train_reward_model")

@@ -7,7 +7,6 @@ from django.urls import reverse
 
 from jobs.attempts import Attempt
 from rewardmodel.cache import Report, cached_rows
-from rewardmodel.evidence import free_name
 from rewardmodel.fitting import FitSettings, fit
 from rewardmodel.material import read_material
 from rewardmodel.models import RewardModel, find_reward_model
@@ -18,6 +17,7 @@ from rewardmodel.scoring import load_encoder
 from rewardmodel.series import replace_series, reward_series
 from rewardmodel.summaries import Summaries
 from rewardmodel.validation import against_length, agreement, cross_validate, folds
+from trajectories.catalogue import name_for_run
 from trajectories.files import scratch_file, stored
 from worlds.errors import UserError
 
@@ -55,14 +55,15 @@ def train_reward_model(attempt: Attempt) -> dict[str, Any]:
         dispute["judgment"] = recipe.record[at].judgment
         disputed += [clip.episode for clip in opinions[at].clips]
 
-    name = attempt.settings["name"] or f"reward-{attempt.run.pk}"
+    asked = attempt.settings["name"] or f"reward-{attempt.run.pk}"
+    name = name_for_run(RewardModel, asked, attempt.run.pk)
     drawn = list(dict.fromkeys([*disputed, *reversed(ids)]))[:_DRAWN]
     series = list(reward_series(name, Reward(encoder, ensemble), drawn))
     with scratch_file("reward.safetensors") as path:
         save_ensemble(ensemble, path)
         with stored(path, "rewards") as weights, attempt.writing():
             model = RewardModel.objects.create(
-                name=free_name(name),
+                name=name_for_run(RewardModel, name, attempt.run.pk),
                 encoder=encoder.name,
                 weights=weights,
                 sha256=hashlib.sha256(path.read_bytes()).hexdigest(),

@@ -7,6 +7,7 @@ from typing import Any
 from agent.hierarchy import Agent
 from agent.outside.team import Team
 from jobs.attempts import Attempt
+from trajectories.catalogue import name_for_run
 from trajectories.checkpoints import checkpoint_address, register_checkpoint
 from trajectories.files import scratch_file
 from trajectories.models import Policy
@@ -20,9 +21,7 @@ def new_policy(
     with scratch_file("agent.safetensors") as path:
         agent.save(path)
         with attempt.writing():
-            name = attempt.settings["name"]
-            if Policy.objects.filter(name=name).exists():  # taken meanwhile: keep the work
-                name = f"{name[:80]}-{attempt.run.pk}"
+            name = name_for_run(Policy, attempt.settings["name"], attempt.run.pk)
             policy = register_checkpoint(
                 name, path, parent=parent, run=attempt.run, description=description
             )

@@ -2,7 +2,7 @@
 
 from django.db.models import Q
 
-from raters.duels import DUEL_SEEDS
+from raters.duels import KEPT_FOR_EVALUATION
 from raters.models import Study
 from trajectories.models import Episode, Policy, Task
 from worlds.tasks import VOXEL_VERSION
@@ -18,8 +18,7 @@ def stored_episodes(policy: Policy, task: Task, world: str, most: int = MAX_STOR
         Episode.objects.filter(policy=policy, task=task, world=world, batch__isnull=False)
         .filter(Q(world_version=VOXEL_VERSION) | Q(world_version=None) & ~Q(video=""))
         .filter(trace__options__0__has_key="manner")  # which older versions did not record
-        .exclude(seed__in=task.official_seeds)
-        .exclude(seed__range=(DUEL_SEEDS[0], DUEL_SEEDS[-1]))
+        .exclude(KEPT_FOR_EVALUATION)
         .exclude(seed__in=proofs)
     )
     # A voxel seed gives one policy the same game every time, and a copy is no further evidence.

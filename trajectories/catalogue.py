@@ -1,6 +1,7 @@
-"""Finding tasks and policies by the names that people type, and adding new ones."""
+"""Finding tasks, policies and other rows by the names that people type, and adding new ones."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, TypeVar
 
 from django.db import models
 
@@ -17,6 +18,8 @@ SHIPPED_POLICIES = {
 }
 NAMES_LISTED = 12  # in a message about an unknown one
 
+Named = TypeVar("Named", bound=models.Model)
+
 
 def record_built_ins(**_: Any) -> None:
     """Run after every migration, so that a new version's tasks appear by themselves."""
@@ -31,7 +34,9 @@ def clean_name(name: str, noun: str) -> str:
     """A name that can be stored, printed and typed again."""
     name = name.strip()
     if not 0 < len(name) <= MAX_NAME or not name.isprintable():
-        raise UserError(f"A {noun}'s name must be 1 to {MAX_NAME} printable characters.")
+        raise UserError(
+            f"{_a(noun).capitalize()}'s name must be 1 to {MAX_NAME} printable characters."
+        )
     return name
 
 
@@ -39,6 +44,37 @@ def known_world(world: str) -> str:
     if world not in WORLDS:
         raise UserError(f"There is no world {world[:40]!r}. There are: {', '.join(WORLDS)}.")
     return world
+
+
+def only_world(worlds: Iterable[str]) -> str:
+    """The world of some episodes, or nothing if there are none. Worlds are never mixed."""
+    distinct = sorted(set(worlds))
+    if len(distinct) > 1:
+        raise UserError(f"These episodes come from {' and '.join(distinct)}. Choose one world.")
+    return "".join(distinct)
+
+
+def find_named(known: models.QuerySet[Named], name: str, noun: str, command: str) -> Named:
+    """The row of this name, among those that `command` makes."""
+    found = known.filter(name=clean_name(name, noun)).first()
+    if found is None:
+        names = ", ".join(known.order_by("-pk").values_list("name", flat=True)[:NAMES_LISTED])
+        hint = f"The latest are: {names}." if names else f"Make one with {command}."
+        raise UserError(f"There is no {noun} {name!r}. {hint}")
+    return found
+
+
+def free_name(model: type[models.Model], name: str, noun: str) -> str:
+    """The name, if a new row may take it. Ask before a run, and use `name_for_run` after it."""
+    name = clean_name(name, noun)
+    if model._default_manager.filter(name=name).exists():
+        raise UserError(f"There is already {_a(noun)} named {name!r}. Choose another name.")
+    return name
+
+
+def name_for_run(model: type[models.Model], name: str, run: int) -> str:
+    """The name that was asked for, or one like it: work is kept even if that was taken since."""
+    return f"{name[:80]}-{run}" if model._default_manager.filter(name=name).exists() else name
 
 
 def find_task(name: str) -> Task:
@@ -78,6 +114,10 @@ def policy_named(name: str, world: str) -> Policy:
     """The policy of this name, put on record as an external one if it is new."""
     name = clean_name(name, "policy")
     return Policy.objects.get_or_create(name=name, defaults={"world": known_world(world)})[0]
+
+
+def _a(noun: str) -> str:
+    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
 
 
 def _unknown(noun: str, name: str, known: models.QuerySet[Any]) -> UserError:

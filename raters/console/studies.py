@@ -11,13 +11,13 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from jobs.pages import shown_on
 from raters import costs, curating, enrolling, studies
 from raters.console.forms import NewStudyForm, SettingsForm
 from raters.duels import duel_result
 from raters.models import Invitation, Role, Study
 from raters.pairing import pair_new_episodes
 from raters.serving.tending import NEW_EPISODES
-from worlds.errors import UserError
 
 FAILURES_LISTED = 5
 
@@ -40,12 +40,9 @@ def new(request: HttpRequest) -> HttpResponse:
     initial = {**request.GET.dict(), "policies": request.GET.getlist("policies")}
     form = NewStudyForm(request.POST or None, initial=initial)
     if form.is_valid():
-        try:
-            study = studies.create_study(**form.arguments(), draft="launch" not in request.POST)
-        except UserError as error:
-            form.add_error(None, str(error))
-        else:
-            return redirect(study)
+        with shown_on(form):
+            draft = "launch" not in request.POST
+            return redirect(studies.create_study(**form.arguments(), draft=draft))
     return render(request, "studies/form.html", {"form": form})
 
 

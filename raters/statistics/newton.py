@@ -37,9 +37,8 @@ def fit_wins(wins: Floats, spread: float) -> tuple[Floats, Floats]:
         gradient = surprise.sum(axis=1) - surprise.sum(axis=0) - prior @ scores
         step = np.linalg.solve(precision, gradient)
         size = np.abs(step).max()
-        scores += step / max(
-            size, 1
-        )  # a full Newton step can overshoot when a contestant is unbeaten
+        # A full Newton step can overshoot when a contestant is unbeaten.
+        scores += step / max(size, 1)
         if size < 1e-7:
             break
     return scores, np.linalg.inv(precision).astype(np.float64)

@@ -4,6 +4,7 @@ import pytest
 from django.core.management import CommandError
 from django.db.models import F
 
+from jobs.attempts import execute
 from jobs.models import Run
 from raters.duels import DUEL_SEEDS
 from raters.models import Assignment, Judgment, Rater
@@ -173,6 +174,16 @@ def test_demonstrations_that_beat_random_play_need_no_judgment(command):
     fresh = [*seen_episodes("new", [50], 7.0), *seen_episodes("new", [51], 1.0), shown[0]]
     good, poor, _ = (each.returns.mean() for each in episode_scores(model, [e.pk for e in fresh]))
     assert good > poor + 1
+
+
+def test_a_fit_is_kept_if_its_name_is_taken_while_it_waits(command):
+    Sitter(seen_study()).answer_all("b")
+    queued = command("train_reward_model", "--name", "first", "--queue")["run"]
+    command("train_reward_model", "--name", "first")
+    execute(queued)
+    assert Run.objects.get(pk=queued).result["reward_model"] == f"first-{queued}"
+    with pytest.raises(CommandError, match="already a reward model named 'first'"):
+        command("train_reward_model", "--name", "first")
 
 
 def test_the_report_names_the_wrong_answer_and_the_viewer_draws_the_reward(command, console, api):

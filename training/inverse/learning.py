@@ -14,6 +14,7 @@ from training.algorithms.inverse.network import InverseNetwork
 from training.inverse.orders import TRUSTED, Candidate, labelled_play
 from training.inverse.watching import watch
 from training.models import InverseModel
+from trajectories.catalogue import name_for_run
 from trajectories.files import scratch_file, stored
 from worlds.errors import UserError
 
@@ -45,10 +46,8 @@ def train_inverse_model(attempt: Attempt) -> dict[str, Any]:
         network.save(path)
         with stored(path, "inverse-models") as weights, attempt.writing():
             name = settings["name"] or f"inverse-{attempt.run.pk}"
-            if InverseModel.objects.filter(name=name).exists():  # taken meanwhile: keep the work
-                name = f"{name[:80]}-{attempt.run.pk}"
             model = InverseModel.objects.create(
-                name=name,
+                name=name_for_run(InverseModel, name, attempt.run.pk),
                 world=settings["world"],
                 weights=weights,
                 run=attempt.run,

@@ -4,15 +4,21 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
-from raters.duels import DUEL_SEEDS
+from raters.duels import KEPT_FOR_EVALUATION
 from training.labelling import RECORDED
 from training.models import InverseModel
-from trajectories.catalogue import clean_name, find_policy, find_task, known_world
+from trajectories.catalogue import (
+    find_named,
+    find_policy,
+    find_task,
+    free_name,
+    known_world,
+    only_world,
+)
 from trajectories.models import Episode
 from worlds.errors import UserError
-from worlds.tasks import TASKS
 
 DEVICES = ("auto", "cpu", "cuda")
 STEPS, MOST_STEPS = 100_000, 2_000_000
@@ -39,13 +45,12 @@ def inverse_model_settings(
         raise UserError(f"Read 1 to {MOST_STEPS:,} steps of play.")
     if not 0 < updates <= MOST_UPDATES:
         raise UserError(f"Train for 1 to {MOST_UPDATES:,} updates.")
-    name, chosen = name and _free_name(name), _chosen(policies, tasks, world)
-    worlds = sorted(_labelled(chosen).values_list("world", flat=True).distinct())
-    if len(worlds) > 1:
-        raise UserError(f"These episodes come from {' and '.join(worlds)}. Choose one world.")
+    name = name and free_name(InverseModel, name, "inverse model")
+    chosen = _chosen(policies, tasks, world)
+    world = only_world(_labelled(chosen).values_list("world", flat=True).distinct())
     labelled_play(chosen)
     return chosen | {
-        "world": worlds[0],
+        "world": world,
         "name": name,
         "steps": steps,
         "updates": updates,
@@ -98,22 +103,11 @@ def bare_videos(chosen: dict[str, Any]) -> QuerySet[Episode]:
 def find_inverse_model(name: str, world: str = "") -> InverseModel:
     """With no name, the newest: of this world, if it has one."""
     known = InverseModel.objects.all()
-    if not name:
-        found = known.filter(world=world).first() or known.first()
-    else:
-        found = known.filter(name=clean_name(name, "model")).first()
-    if found is None:
-        names = ", ".join(known.values_list("name", flat=True)[:12])
-        hint = f"The latest are: {names}." if names else "Make one with train_inverse_model."
-        raise UserError(f"There is no inverse model {repr(name) if name else 'yet'}. {hint}")
-    return found
-
-
-def _free_name(name: str) -> str:
-    name = clean_name(name, "model")
-    if InverseModel.objects.filter(name=name).exists():
-        raise UserError(f"There is already an inverse model named {name!r}. Choose another name.")
-    return name
+    if name:
+        return find_named(known, name, "inverse model", "train_inverse_model")
+    if newest := known.filter(world=world).first() or known.first():
+        return newest
+    raise UserError("There is no inverse model yet. Make one with train_inverse_model.")
 
 
 def _chosen(policies: Sequence[str], tasks: Sequence[str], world: str) -> dict[str, Any]:
@@ -131,7 +125,4 @@ def _episodes(chosen: dict[str, Any]) -> QuerySet[Episode]:
 
 
 def _labelled(chosen: dict[str, Any]) -> QuerySet[Episode]:
-    evaluation = Q(seed__range=(DUEL_SEEDS[0], DUEL_SEEDS[-1]))
-    for spec in TASKS.values():
-        evaluation |= Q(task__name=spec.name, seed__in=spec.official_seeds)
-    return _episodes(chosen).filter(RECORDED).exclude(evaluation)
+    return _episodes(chosen).filter(RECORDED).exclude(KEPT_FOR_EVALUATION)

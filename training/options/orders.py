@@ -5,22 +5,22 @@ from typing import Any
 from django.db.models import QuerySet
 
 from training.labelling import CLONABLE
-from trajectories.catalogue import find_policy, find_task
+from trajectories.catalogue import find_policy, find_task, only_world
 from trajectories.models import Episode
 from worlds.errors import UserError
 
 
 def discovery_settings(task: str, policy: str, world: str = "") -> dict[str, Any]:
     named = {"task": find_task(task).name, "policy": find_policy(policy).name}
-    worlds = sorted(episodes_of(**named, world=world).values_list("world", flat=True).distinct())
-    if not worlds:
+    played = only_world(
+        episodes_of(**named, world=world).values_list("world", flat=True).distinct()
+    )
+    if not played:
         raise UserError(
             f"No episode of {named['task']} by {named['policy']} has actions"
             f"{world and f' in {world}'}. Roll some out, import some, or label the videos."
         )
-    if len(worlds) > 1:
-        raise UserError(f"These episodes come from {' and '.join(worlds)}. Choose one world.")
-    return named | {"world": worlds[0]}
+    return named | {"world": played}
 
 
 def episodes_of(task: str, policy: str, world: str) -> QuerySet[Episode]:

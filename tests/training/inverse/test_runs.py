@@ -6,6 +6,7 @@ from django.core.management import CommandError
 from jobs.models import Run
 from raters.duels import DUEL_SEEDS
 from tests.trajectories.imports.samples import numbered_video
+from training.cloning_orders import clonable_episodes
 from training.inverse.learning import draw_play
 from training.inverse.orders import Candidate, inverse_model_settings, labelled_play
 from training.labelling import CLONABLE, actions_to_clone
@@ -101,6 +102,7 @@ def test_evaluation_seeds_are_not_learned_from(recorded):
     recorded(TASKS["FindCave"].official_seeds[0]), recorded(DUEL_SEEDS[0])
     found = labelled_play(inverse_model_settings(["person"]))["FindCave"]
     assert [each.episode for each in found] == kept
+    assert [each.pk for each in clonable_episodes("FindCave", "person", "voxel")] == kept
 
 
 def test_a_task_with_few_episodes_is_not_crowded_out():
