@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 from django.db.models import Count, F
 
-from trajectories.catalogue import find_policy, find_task
+from trajectories.catalogue import find_policy, find_task, only_world
 from trajectories.imports.behaviour import CAMERA_EDGES, summarise_actions
 from trajectories.models import Episode, Trace
-from worlds.actions import ACTION_DTYPE
 from worlds.errors import UserError
 from worlds.tasks import STEPS_PER_SECOND
 
@@ -37,12 +36,10 @@ def describe_episodes(
     # Few rows come back, since episodes of one task have few distinct lengths.
     kinds = episodes.values_list("world", "ending", "incomplete", "steps")
     groups = list(kinds.annotate(Count("pk")))
-    worlds = sorted({group[0] for group in groups})
-    if not worlds:
+    if not groups:
         played = f" by {policy}" if policy else ""
         raise UserError(f"There are no episodes of {found}{played}. Roll some out or import some.")
-    if len(worlds) > 1:
-        raise UserError(f"These episodes come from {' and '.join(worlds)}. Choose one world.")
+    world = only_world(group[0] for group in groups)
     endings: Counter[str] = Counter()
     for _, ending, _, _, count in groups:
         endings[ending or "unknown"] += count
@@ -55,11 +52,11 @@ def describe_episodes(
         episodes = episodes.alias(lot=lot).filter(lot__lt=share * _MODULUS)
     traces = Trace.objects.filter(episode__in=episodes, actions__isnull=False)
     blobs = traces.values_list("actions", flat=True).iterator(chunk_size=100)
-    behaviour = summarise_actions(np.frombuffer(blob or b"", ACTION_DTYPE) for blob in blobs)
+    behaviour = summarise_actions(blob or b"" for blob in blobs)
     return {
         "task": found.name,
         "policy": policy or None,
-        "world": worlds[0],
+        "world": world,
         "episodes": endings.total(),
         "incomplete": sum(count for _, _, incomplete, _, count in groups if incomplete),
         "endings": dict(endings.most_common()),

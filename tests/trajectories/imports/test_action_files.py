@@ -1,10 +1,12 @@
 import json
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agent.controls import to_controls
 from tests.trajectories.imports.samples import ESCAPE, recorder_line, write_lines
 from trajectories.imports import action_files
 from trajectories.imports.action_files import read_action_file, recorded_actions
@@ -24,7 +26,7 @@ def pressed(actions):
 
 def test_the_real_recording_gives_its_known_counts(shared_data):
     recording = read_action_file(shared_data / "recordings/animalpen.jsonl")
-    behaviour = summarise_actions([recorded_actions([recording])])
+    behaviour = summarise_actions([recorded_actions([recording]).tobytes()])
     assert behaviour.steps == 1307
     assert [behaviour.presses[key] for key in ("forward", "use", "attack")] == [632, 38, 156]
     assert recording.ends_with_escape
@@ -114,10 +116,14 @@ def test_a_bad_file_is_refused_with_its_name_line_and_cause(tmp_path, monkeypatc
         read_action_file(path)
 
 
-@given(st.lists(st.tuples(st.integers(0, 7), *[st.floats(-20, 20, width=32)] * 2), min_size=2))
-def test_the_summary_agrees_with_numpy_however_the_steps_are_split(rows):
+@given(
+    st.lists(st.tuples(st.integers(0, 7), *[st.floats(-20, 20, width=32)] * 2), min_size=2),
+    st.sampled_from([1, 2**19]),
+)
+def test_the_summary_agrees_with_numpy_however_the_steps_are_split(rows, at_once):
     actions = np.array(rows, ACTION_DTYPE)
-    behaviour = summarise_actions([actions[:1], actions[1:]])
+    with patch("trajectories.imports.behaviour._AT_ONCE", at_once):
+        behaviour = summarise_actions([actions[:1].tobytes(), b"", actions[1:].tobytes()])
     held = dict(zip(KEYS, held_keys(actions).T, strict=True))
     assert behaviour.presses == {key: steps.sum() for key, steps in held.items()}
     assert set(behaviour.correlations) == {key for key, steps in held.items() if steps.std()}
@@ -125,4 +131,12 @@ def test_the_summary_agrees_with_numpy_however_the_steps_are_split(rows):
         for b, value in row.items():
             assert value == pytest.approx(np.corrcoef(held[a], held[b])[0, 1], abs=1e-4)
     assert sum(behaviour.camera["yaw"].counts) == len(rows)
-    assert behaviour.camera["yaw"].counts[-1] == (actions["yaw"] >= 7.65).sum()
+    assert behaviour.camera["yaw"].counts[-1] == (actions["yaw"] >= 7.655).sum()
+    assert behaviour.idle_steps == sum(not any(row) for row in rows)
+
+
+def test_every_move_of_the_recorders_mouse_falls_in_vpts_own_bin():
+    actions = np.zeros(161, ACTION_DTYPE)
+    actions["yaw"] = np.arange(-80, 81) * action_files.DEGREES_PER_PIXEL
+    counts = summarise_actions([actions.tobytes()]).camera["yaw"].counts
+    assert counts == np.bincount(to_controls(actions)[:, -1]).tolist()
