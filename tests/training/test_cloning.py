@@ -1,5 +1,7 @@
+from collections import defaultdict
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 
 import numpy as np
 import pytest
@@ -23,6 +25,8 @@ from worlds.actions import ACTION_DTYPE, BIT
 from worlds.events import UNCOUNTED, Event
 from worlds.playthrough import OptionSpan
 from worlds.tasks import TASKS
+from worlds.teachers.players import COACHES
+from worlds.voxel.items import ITEM_NAMES
 
 WATERFALL = TASKS["MakeWaterfall"]
 TOY = Manifest("voxel", ("FindCave",), ("finish", "walk"), PRESETS["tiny"])
@@ -154,6 +158,48 @@ def test_practice_records_the_coachs_actions_beside_the_learners():
     assert played[1.0].actions.tolist() == played[1.0].corrections.actions.tolist()
     assert played[0.0].actions.tolist() != played[0.0].corrections.actions.tolist()
     assert played[0.0].corrections.choices[0].tolist() == played[1.0].corrections.chosen[0].tolist()
+
+
+def test_a_held_key_is_thinned_out_of_a_rewarded_task_and_every_change_is_kept():
+    actions = np.zeros(2_000, ACTION_DTYPE)
+    actions["keys"], actions["yaw"][1_000] = BIT["attack"], 10
+    seen = Sightings(defaultdict(lambda: np.zeros((64, 64, 3), np.uint8)))
+    options = [OptionSpan(0, "walk"), OptionSpan(1_500, "dig")]
+
+    def kept(task):
+        shown = Demonstration(task, 8_000, actions, options, lambda _: seen, False)
+        manifest = replace(TOY, tasks=(task,), options=(*TOY.options, "dig"))
+        return set(lessons_of(shown, manifest)[0]["step"].tolist())
+
+    assert {996, 1_000, 1_004, 1_496, 1_500, 1_501} <= kept("Treechop")
+    assert len(kept("Treechop")) < len(kept("FindCave")) / 4
+
+
+def test_a_long_task_is_practised_in_parts_and_its_lessons_follow_the_cursor_at_a_table():
+    task, coach = TASKS["ObtainIronIngot"], COACHES["ObtainIronIngot"]
+    options = ("finish", *coach.OPTIONS)
+    manifest = Manifest("voxel", (task.name,), options, PRESETS["tiny"], items=ITEM_NAMES)
+    novice = Agent(manifest).eval()
+    novice.planner.offered[0, 0] = False
+    (played,) = practise(novice, [Exercise(task, 2, 1.0)])
+    rows, _ = lessons_of(played.demonstration, manifest)
+    since = played.demonstration.corrections.since
+    assert 0 < since <= rows["step"].min() and rows["step"].max() < since + coach.AMPLE
+    picking = rows[rows["intent"]["option"] == options.index("pick_wooden_pickaxe")]
+    page = pytest.approx([1, (139 - 320) * 0.15 / 60, (149 - 180) * 0.15 / 60], abs=0.03)
+    assert picking["interface"][-1, 1:] == page
+
+
+@pytest.mark.slow
+def test_one_command_teaches_the_starter_all_eight_tasks(command, monkeypatch):
+    for name, task in TASKS.items():
+        monkeypatch.setitem(TASKS, name, replace(task, max_steps=120))
+    asked = ("--episodes", 5, "--practice", 1, "--epochs", 0.1, "--start-from", "starter")
+    agent = Agent.load(command("pretrain", "--task", *TASKS, *asked)["checkpoint"])
+    assert agent.manifest.tasks == tuple(TASKS) and agent.manifest.items == ITEM_NAMES
+    for task, offered in zip(TASKS, agent.planner.offered.tolist(), strict=True):
+        assert set() < set(compress(agent.manifest.options, offered)) <= set(COACHES[task].OPTIONS)
+    assert agent.motor.belongings.tally.counts.weight.any()
 
 
 @pytest.mark.slow

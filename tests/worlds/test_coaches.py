@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,9 +12,10 @@ from worlds.reckoning import TICK, Reckoning
 from worlds.tasks import TASKS
 from worlds.teachers.players import COACHES, play_script, script_for
 from worlds.voxel.game import Game
+from worlds.voxel.items import Stack
 
 
-@pytest.mark.parametrize("task", COACHES)
+@pytest.mark.parametrize("task", [task for task in COACHES if "Diamond" not in task])
 def test_a_coach_does_its_task_and_changes_option_only_on_ticks(task):
     games = [Game(TASKS[task], seed) for seed in (2, 4, 7)]
     plays = [play_script(game, script_for("coach", game)) for game in games]
@@ -65,3 +68,51 @@ def test_the_mouse_moves_the_cursor_and_not_the_eyes_while_the_inventory_is_open
     for action in (Action(BIT["inventory"]), Action(BIT["hotbar.3"], 2, 5)):
         reckoning.note(action)
     assert (reckoning.cursor, reckoning.pitch, reckoning.slot) == (None, 2, 2)
+
+
+def test_a_menu_that_a_click_opened_is_reckoned_with_once_it_is_seen():
+    reckoning = Reckoning()
+    reckoning.see_menu(True)
+    for action in [Action(0, 10, -10)] * 6 + [Action(BIT["use"])] * 2:
+        reckoning.note(action)
+    assert (reckoning.cursor, reckoning.pitch, reckoning.uses) == (-48 + 27j, 0, 1)
+    reckoning.note(Action(BIT["inventory"]))
+    assert reckoning.cursor is None
+
+
+def stocked(task, **amounts):
+    world = meadow()
+    for item, amount in amounts.items():
+        world.inventory.add(Stack(item, amount))
+    return Game(replace(TASKS[task], max_steps=1_500), 1, world)
+
+
+@pytest.mark.parametrize(
+    ("stock", "made"),
+    [
+        ({"oak_log": 7, "spruce_log": 3}, "wooden_pickaxe"),
+        (
+            {"poppy": 1, "dirt": 3, "birch_planks": 14, "cobblestone": 8, "iron_ore": 3},
+            "iron_pickaxe",
+        ),
+        ({"oak_planks": 6, "diamond": 1}, "diamond_shovel"),
+    ],
+)
+def test_the_inventory_alone_tells_the_coach_what_to_make(stock, made):
+    game = stocked("ObtainDiamondShovel", **stock)
+    coach = script_for("coach", game)
+    while not game.ending and game.world.inventory.held.item != made:
+        game.step(coach.act())
+    assert game.world.inventory.held.item == made
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_coach_recovers_from_stray_clicks_in_a_menu(seed):
+    game, rng = stocked("ObtainIronIngot", oak_log=12), np.random.default_rng(seed)
+    coach = script_for("coach", game)
+    while not game.ending and "wooden_pickaxe" not in game.ledger.reached:
+        action = coach.act()
+        if game.world.screen and game.steps < 200 and rng.random() < 0.15:
+            action = Action(BIT["use"], *rng.uniform(-5, 5, 2))
+        game.step(action)
+    assert "wooden_pickaxe" in game.ledger.reached

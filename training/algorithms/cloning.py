@@ -28,7 +28,7 @@ class CloningSettings:
     batch: int = 192
     learning_rate: float = 2e-3  # at the top of its one cycle
     weight_decay: float = 0.05
-    endings: float = 5.0  # how many times more often the end of an option is shown
+    endings: float = 5.0  # how many times more often a decision of the planner is shown
     balance: float = 0.35  # at 0 options are shown as often as they come, and at 1 all alike
     recency: float = 1.5  # the newest lot is shown this much more than the first
     device: str = "cpu"
@@ -144,11 +144,11 @@ class Cloner(nn.Module):
         ticks = np.flatnonzero(rows["tick"])
         ended, before = tensor(rows["ended"][ticks]), self._intent(rows["before"][ticks])
         terminations = agent.skills(features[tensor(ticks)], before).termination
-        unbiased = torch.where(ended, 1 / self._settings.endings, 1.0)
+        unbiased = torch.where(tensor(rows["decides"][ticks]), 1 / self._settings.endings, 1.0)
         termination = -(log_chance(terminations, ended[:, None].long()) * unbiased).sum()
 
         # The planner also meets options that are not over, to carry on those that end by mistake.
-        asked = np.flatnonzero(rows["ended"] | (rows["tick"] & (rng.random(len(rows)) < 0.25)))
+        asked = np.flatnonzero(rows["decides"] | (rows["tick"] & (rng.random(len(rows)) < 0.25)))
         at = rows[asked]
         context = np.column_stack([at["before"]["context"], at["time_used"]])
         situations = Situations(
@@ -181,7 +181,7 @@ class Cloner(nn.Module):
         lots = np.diff([0, *(end for end, _ in shelf.ends)])
         chances = np.repeat(np.linspace(1, 1 + settings.recency, len(lots)), lots)
         chances *= np.bincount(options)[options] ** -settings.balance * ~rows["held_out"]
-        chances *= np.where(rows["ended"], settings.endings, 1)
+        chances *= np.where(rows["decides"], settings.endings, 1)
         totals = np.bincount(rows["task"], chances, len(self.emphasis)).clip(min=1e-9)
         shared: np.ndarray = chances * (self.emphasis.cpu().numpy() / totals)[rows["task"]]
         return shared

@@ -9,7 +9,7 @@ from agent.belongings import CARRIED
 from agent.controls import CONTROL_SIZES, to_controls
 from agent.goals import GOAL, GOAL_STEPS, MANNER, achieved_goals, achieved_manner
 from agent.manifest import Manifest
-from agent.memory import CONTEXT, INTERFACE, OUTCOME, REMEMBERED, TICK, Memory
+from agent.memory import CONTEXT, INTERFACE, LONGEST_OPTION, OUTCOME, REMEMBERED, TICK, Memory
 from training.algorithms.demonstrations import Demonstration, Sightings, monotonous, worth_keeping
 from worlds.actions import Action, Key
 from worlds.events import UNCOUNTED, Event
@@ -28,7 +28,7 @@ _INTENT = np.dtype(
 LESSON = np.dtype(
     [
         *((name, "i8") for name in ("step", "frame", "earlier_frame")),
-        *((name, "?") for name in ("held_out", "coached", "tick", "ended")),
+        *((name, "?") for name in ("held_out", "coached", "tick", "ended", "decides")),
         ("task", "i2"),
         ("interface", "f4", INTERFACE),
         ("items", "i2", (CARRIED, 2)),
@@ -57,8 +57,9 @@ def lessons_of(shown: Demonstration, manifest: Manifest) -> tuple[np.ndarray, li
     right = corrections.actions if corrections else shown.actions
     controls = to_controls(right)
     steps = _kept_steps(shown, chosen[:, 0], manifest.options.index(FINISH))
+    overdue = _overdue(chosen[:, 0])
     if TASKS[shown.task].rewarded:
-        steps = _thinned(steps, controls, np.column_stack([chosen[:, 0], choices[:, 0]]))
+        steps = _thinned(steps, controls, np.column_stack([chosen[:, 0], choices[:, 0], overdue]))
     ticks, earlier = (
         steps // TICK,
         np.maximum(steps - TICK, corrections.since if corrections else 0),
@@ -70,6 +71,7 @@ def lessons_of(shown: Demonstration, manifest: Manifest) -> tuple[np.ndarray, li
     rows["task"], rows["held_out"] = manifest.tasks.index(shown.task), shown.held_out
     rows["choice"] = choices[ticks]
     rows["ended"] = rows["tick"] & (rows["choice"][:, 0] != rows["before"]["option"])
+    rows["decides"] = rows["ended"] | (rows["tick"] & overdue[ticks])
 
     goals = achieved_goals(right)
     rows["controls"], rows["goal_bins"] = controls[steps], GOAL.bins(goals[steps])
@@ -105,6 +107,14 @@ def _kept_steps(shown: Demonstration, options: np.ndarray, finish: int) -> np.nd
             break
     steps = np.array(kept)
     return steps[steps >= shown.corrections.since] if shown.corrections else steps
+
+
+def _overdue(options: np.ndarray) -> np.ndarray:
+    """The ticks at which the planner is asked again, though its option [ticks] has not ended."""
+    ticks = np.arange(len(options))
+    lasted = ticks - np.maximum.accumulate(ticks * (np.diff(options, prepend=-1) != 0))
+    overdue: np.ndarray = (lasted > 0) & (lasted * TICK % LONGEST_OPTION == 0)
+    return overdue
 
 
 def _thinned(steps: np.ndarray, controls: np.ndarray, options: np.ndarray) -> np.ndarray:

@@ -34,7 +34,7 @@ CLICKS = tuple(_PLACES)
 _SHIFTED = ("take_all", "take_ingots", "load_fuel", "take_fuel_back")
 _STILL, _INSIDE = 0.7, 1.5  # degrees from the middle of a button, whose edge is at 1.95
 _DRIFT = 0.62  # degrees a step, at which each slot that is passed gets a click
-_STOKED = 4  # slots of the hotbar that are tried for fuel
+_STOKED = 4  # the slot of the hotbar at which the search for fuel ends
 
 
 def on_tick(coach: Coach, keys: int) -> int:
@@ -47,19 +47,19 @@ def click(coach: Coach, screen: Screen, again: bool) -> Action:
     keys = Key.SNEAK * (coach.option in _SHIFTED)
     if coach.option == "load_fuel" and abs(down) < _INSIDE and across < _INSIDE:
         return Action(keys | on_tick(coach, Key.USE), _move(down), _DRIFT)
-    if is_there(screen, coach.option) and (again or not coach.reckoning.uses):
+    if max(abs(across), abs(down)) < _INSIDE and (again or not coach.reckoning.uses):
         keys |= on_tick(coach, Key.USE)
     return Action(keys, _move(down), _move(across))
 
 
 def is_there(screen: Screen, option: str) -> bool:
-    return max(map(abs, _way(screen, option))) < _INSIDE
+    return max(map(abs, _way(screen, option))) * PIXELS_PER_DEGREE < CELL / 2
 
 
 def has_stoked(screen: Screen) -> bool:
     """Planks are among the first things carried, and a shift-click on anything else is harmless."""
     across, down = _way(screen, "load_fuel")
-    return abs(down) < _INSIDE and -across * PIXELS_PER_DEGREE > CELL * (_STOKED - 0.5)
+    return abs(down) < _INSIDE and -across * PIXELS_PER_DEGREE > CELL * (_STOKED - 1)
 
 
 def _way(screen: Screen, option: str) -> tuple[float, float]:

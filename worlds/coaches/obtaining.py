@@ -19,7 +19,7 @@ from worlds.voxel.grid import on_map
 from worlds.voxel.items import LOGS, PLANKS
 from worlds.voxel.screens import FurnaceScreen, Screen
 
-_WOOD = 8  # logs, which are enough for everything
+_WOOD = 10  # logs, which are enough for everything and for a few slips
 _DEEP, _ROOMY = 18, 26  # cobblestones: a shaft down to the iron, and then room for a table
 _STATIONS = ("crafting_table", "furnace")
 _SAWING = {f"pick_{planks}": log for log, planks in zip(LOGS[:3], PLANKS, strict=False)}
@@ -33,6 +33,7 @@ _SEQUELS = {
     "take_ingots": "take_fuel_back",
     "take_fuel_back": "close_menu",
 }
+_INSISTENT = (*PICKS, "load_ore", "take_ingots")  # these click until the menu shows it has worked
 _LATE = ("pick_iron_pickaxe", "pick_diamond_shovel")
 _PATIENCE = 140  # steps
 # A straight tunnel would go round the world and into itself.
@@ -102,7 +103,7 @@ class IronIngotCoach(TreechopCoach):
         if option == "close_menu":
             return Action(on_tick(self, Key.INVENTORY * bool(screen)))
         if screen and option in CLICKS:
-            return click(self, screen, option in (*_SAWING, "load_ore", "take_ingots"))
+            return click(self, screen, option in _INSISTENT and not self._is_done(screen))
         if screen or option in CLICKS:
             return Action()
         match option:
@@ -134,6 +135,8 @@ class IronIngotCoach(TreechopCoach):
             return has_stoked(screen)
         if option == "load_ore" or option in _SAWING:
             return not stock[_SAWING.get(option, "iron_ore")]
+        if option in PICKS:
+            return screen.result.stack.item == PICKS[option]
         return self.reckoning.uses > 0 and is_there(screen, option)
 
     def _wanted(self) -> str:

@@ -41,9 +41,10 @@ class TreechopCoach(Coach):
 
     def watch(self) -> None:
         super().watch()
-        if self.reckoning.steps % TICK == 0:
-            walking = self.option == "find_tree" or not self.on_log()
-            self._trunk = self._trunk_in_view() if walking and self.outdoors else None
+        if self._turning_away or not self.outdoors:
+            self._trunk = None
+        elif self.reckoning.steps % TICK == 0:
+            self._trunk = self._trunk_in_view()
 
     @property
     def outdoors(self) -> bool:
@@ -61,14 +62,17 @@ class TreechopCoach(Coach):
     def next_option(self) -> str:
         pitch = self.world.body.pitch
         if self.option == "chop":
-            return "chop" if pitch < STOOP - 8 or self.on_log(2.2) else "chop_above"
+            busy = pitch < STOOP - 8 or self.on_log(2.2) or self._off_centre()
+            return "chop" if busy else "chop_above"
         if self.option == "chop_above":
             return "chop_above" if pitch > _CRANE + 8 or self.on_log() else "find_tree"
         return "chop" if pitch > -20 and self.on_log(_BESIDE) else "find_tree"
 
     def carry_out(self) -> Action:
-        if self.option != "find_tree":
-            return self.look(STOOP if self.option == "chop" else _CRANE, keys=Key.ATTACK)
+        if self.option == "chop":
+            return self.look(STOOP, self._off_centre(), Key.ATTACK)
+        if self.option == "chop_above":
+            return self.look(_CRANE, keys=Key.ATTACK)
         body = self.world.body
         if body.pitch < -20:  # the last log is still falling
             return self.look(_LEVEL)
@@ -81,6 +85,13 @@ class TreechopCoach(Coach):
         if distance < 2.2 and self._trunk[1] < body.y + 2 and not body.in_water:
             return self.look(_LEVEL, turn, Key.FORWARD)  # a jump would lift the eyes off the trunk
         return self.travel(turn, _LEVEL, hurried=distance > 5)
+
+    def _off_centre(self) -> float:
+        """The turn to a trunk at arm's length, if the crosshair is near its edge or past it."""
+        if self._trunk is None or self.distance_to(*self._trunk[::2]) > 1.8:
+            return 0.0
+        turn = bearing(self.world.body, *self._trunk[::2])
+        return turn / 2 if abs(turn) > 15 else 0.0
 
     def _trunk_in_view(self) -> Point | None:
         """The nearest that still stands, favouring those straight ahead."""
