@@ -18,6 +18,7 @@ from jobs.models import Run
 from raters.duels import DUEL_SEEDS
 from rewardmodel.models import RewardModel
 from tests.fixtures.rewards import store_reward
+from training.algorithms.pupils import Pupil
 from trajectories.checkpoints import register_checkpoint
 from trajectories.models import Episode, Policy
 from trajectories.rollouts import play_batch
@@ -93,6 +94,12 @@ def test_an_interrupted_tuning_goes_on_to_the_very_same_policy(command, reward, 
     runs = [Run.objects.get(pk=each["run"]) for each in (whole, resumed)]
     assert runs[0].curves() == runs[1].curves()
     assert len({run.policies.get().sha256 for run in runs}) == 1
+
+
+def test_practice_stops_an_episode_that_outlasts_its_patience(tmp_path):
+    pupil = Pupil(STARTER, TASKS["BuildVillageHouse"], "voxel")
+    [plays] = pupil.practise([1], 9, tmp_path, lambda steps: None)
+    assert [(len(each.actions), len(each.glimpses)) for each in plays] == [(9, 2)] * 4
 
 
 def test_it_says_how_long_it_expects_at_the_pace_of_the_last_tuning(reward):

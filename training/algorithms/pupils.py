@@ -15,12 +15,13 @@ from agent.memory import TICK
 from agent.outside.team import MEMBER, Team, is_team
 from agent.playing import play
 from agent.recalling import recall, trail_of
+from agent.spectating import Sight
 from agent.tables import SEATS, Table, advance_all
 from agent.trails import FramesAt, Trail, shrunk
 from rewardmodel.features import STRIDE, row_steps
 from training.algorithms.experience import Menu
 from worlds.guests.crashes import Crashed, with_retries
-from worlds.playthrough import FINISH, OptionSpan, Playthrough
+from worlds.playthrough import FINISH, Ending, OptionSpan, Playthrough
 from worlds.seeds import MAX_SEED
 from worlds.tasks import AGENT_SIZE, TaskSpec
 
@@ -71,21 +72,30 @@ class Pupil:
         return recall(self.player, self.task, spans, actions, frames)
 
     def practise(
-        self, seeds: Sequence[int], scratch: Path, tick: Callable[[int], None]
+        self, seeds: Sequence[int], patience: int, scratch: Path, tick: Callable[[int], None]
     ) -> Iterator[list[Practice]]:
-        """Each seed's episodes, once all of them have ended. `tick` gets the steps as they pass."""
+        """Each seed's episodes, once all of them have ended. `tick` gets the steps as they pass.
+
+        Batched episodes run out of time after `patience` steps.
+        """
         if self.batched:
-            return self._at_tables(seeds, tick)
+            return self._at_tables(seeds, patience, tick)
         return self._one_by_one(seeds, scratch, tick)
 
     def _at_tables(
-        self, seeds: Sequence[int], tick: Callable[[int], None]
+        self, seeds: Sequence[int], patience: int, tick: Callable[[int], None]
     ) -> Iterator[list[Practice]]:
+        def call_time(sight: Sight) -> None:
+            if sight.game.steps >= patience:
+                sight.game.ending = sight.game.ending or Ending.TIME_LIMIT
+
         agent, cores = self.player, torch.get_num_threads()
         assert isinstance(agent, Agent)
         tickets = [seed + luck * (MAX_SEED + 1) for seed in seeds for luck in range(PLAYS_A_SEED)]
         seats, waiting = min(SEATS, ceil(len(tickets) / cores)), iter(tickets)
-        tables = [Table(agent, self.task, waiting, seats, STRIDE) for _ in range(cores)]
+        tables = [
+            Table(agent, self.task, waiting, seats, STRIDE, on_step=call_time) for _ in range(cores)
+        ]
         ended: dict[int, list[Practice]] = {seed: [] for seed in seeds}
         while playing := [table for table in tables if not table.done]:
             before = sum(table.steps for table in playing)

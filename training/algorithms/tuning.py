@@ -25,6 +25,8 @@ class TuningSettings:
     steps: int  # new ones; whole episodes are played, so it ends near this and not on it
     waves: int = 3  # at least
     longest_wave: int = 250_000  # steps
+    # Times the median episode, after which one is stopped. A few lost ones would use most steps.
+    patience: float = 3.0
     learning: LearningSettings = field(default_factory=LearningSettings)
 
 
@@ -59,7 +61,8 @@ class Tuning:
         """Pause after each seed, and give the curves' new points after each wave."""
         at, pupil = self.position, self.pupil
         while at.unplayed or self._begin_wave():
-            for plays in pupil.practise(list(at.unplayed), scratch, tick):
+            patience = self._patience(self._episodes[: at.wave_began])
+            for plays in pupil.practise(list(at.unplayed), patience, scratch, tick):
                 for each in plays:
                     scores = self._reward.score(each.glimpses, each.actions, len(each.actions))
                     self._episodes.append(
@@ -92,7 +95,8 @@ class Tuning:
 
     def _begin_wave(self) -> bool:
         at, settings = self.position, self._settings
-        lengths = [each.durations.sum() for each in self._episodes]
+        patience = self._patience(self._episodes)
+        lengths = [min(each.durations.sum(), patience) for each in self._episodes]
         plays = PLAYS_A_SEED if self.pupil.batched else 1
         a_seed = plays * np.mean(lengths or [self.pupil.task.max_steps / 4])
         left = settings.steps - at.steps
@@ -107,6 +111,11 @@ class Tuning:
         at.unplayed, at.waves = (TRAINING_SEEDS.start + seeds).tolist(), at.waves + 1
         at.wave_began = len(self._episodes)
         return True
+
+    def _patience(self, earlier: list[Experience]) -> int:
+        if not (self.pupil.batched and earlier):
+            return self.pupil.task.max_steps
+        return ceil(self._settings.patience * np.median([each.durations.sum() for each in earlier]))
 
     def _curves(self) -> dict[str, float]:
         lesson, latest = self.learn(), self._episodes[self.position.wave_began :]
