@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.http import FileResponse, Http404, HttpResponseBase
-from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -49,8 +48,8 @@ class Exhibit(APIView):
     @extend_schema(responses={(code, "*/*"): OpenApiTypes.BINARY for code in (200, 206)})
     def get(self, request: Request, pk: int, number: int) -> HttpResponseBase:
         """A picture or a clip, by the number that the run's result gives it."""
-        listed = get_object_or_404(Run.objects.values_list("result__exhibits", flat=True), pk=pk)
-        if number >= len(listed or ()):
+        listed = Run.objects.filter(pk=pk).values_list("result__exhibits", flat=True).first()
+        if not listed or number >= len(listed):
             raise Http404
         name = listed[number]["file"]
         if name.endswith(".mp4"):
