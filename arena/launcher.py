@@ -4,6 +4,7 @@ import logging
 import os
 import signal
 import socket
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -34,7 +35,12 @@ class Service:
     def start(self) -> None:
         self.process = tether.start(*self.command, **self.environment)
         self.started_at = time.monotonic()
-        if self.background:
+        if not self.background:
+            return
+        # A process that is merely nice finishes its time slice first, and an answer waits for many.
+        if sys.platform == "linux":
+            os.sched_setscheduler(self.process.pid, os.SCHED_IDLE, os.sched_param(0))
+        else:
             os.setpriority(os.PRIO_PROCESS, self.process.pid, os.nice(0) + 10)
 
 

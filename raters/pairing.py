@@ -12,7 +12,7 @@ from raters.duels import DUEL_SPAN
 from raters.models import Pair, Study
 from raters.models.pairs import PAIR_IDENTITY, Clip
 from raters.serving.ledger import Tally, locked
-from raters.serving.statements import insert_many
+from raters.serving.rows import insert_many
 from raters.serving.taught import showing, taught_episodes
 from trajectories.models import Episode
 from worlds.errors import UserError

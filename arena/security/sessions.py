@@ -12,7 +12,7 @@ from django.contrib.sessions.backends import db
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 
-from raters.serving.statements import select
+from raters.serving.rows import select
 
 
 class SessionStore(db.SessionStore):

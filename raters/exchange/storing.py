@@ -14,7 +14,7 @@ from raters.exchange.entries import Entry
 from raters.models import Judgment, Pair, Rater, Role, Study
 from raters.rubrics import rubric_for
 from raters.serving.answers import Answer, rubric_in_pair_order, translate_side
-from raters.serving.statements import ROWS_A_STATEMENT, insert_many
+from raters.serving.rows import ROWS_A_STATEMENT, insert_many
 from raters.standings import MAX_CONTESTANTS
 from trajectories.catalogue import add_task, policy_named
 from trajectories.models import Episode, Policy, Task

@@ -7,7 +7,7 @@ from random import Random
 from django.db.models import F
 
 from raters.models import Assignment, Enrolment, Pair, Role, Study
-from raters.serving import choosing, statements
+from raters.serving import choosing, rows
 from raters.serving.ledger import update_wanted
 from worlds.tasks import STEPS_PER_SECOND
 
@@ -24,7 +24,7 @@ def lease_next(
         if _can_return(study, assignment):
             if assignment.role == Role.WORK:
                 take(study, assignment.pair)
-            statements.update(_lease(assignment, now), "state", "leased_at", "expires_at")
+            rows.update(_lease(assignment, now), "state", "leased_at", "expires_at")
             return assignment
     draw, swapped = rng.random(), rng.random() < 0.5
     if not enrolment.practised:
@@ -55,7 +55,7 @@ def take(study: Study, pair: Pair) -> None:
         pair.turn, pair.priority = pair.turn + 1, 0.0
     elif pair.taken >= study.opinions:
         pair.wanted, pair.priority = False, 0.0
-    statements.update(pair, "taken", "turn", "priority", "wanted")
+    rows.update(pair, "taken", "turn", "priority", "wanted")
 
 
 def give_back(study: Study, pair_id: int) -> None:
@@ -69,7 +69,7 @@ def release(study: Study, assignments: Iterable[Assignment]) -> None:
     """Let others have these leased assignments' pairs."""
     for assignment in assignments:
         assignment.state = Assignment.State.LAPSED
-        statements.update(assignment, "state")
+        rows.update(assignment, "state")
         if assignment.role == Role.WORK:
             give_back(study, assignment.pair_id)
 
@@ -88,7 +88,7 @@ def _assign(
     enrolment: Enrolment, pair: Pair, role: Role, swapped: bool, now: datetime
 ) -> Assignment:
     assignment = Assignment(enrolment=enrolment, pair=pair, role=role, swapped=swapped)
-    return statements.insert(_lease(assignment, now))
+    return rows.insert(_lease(assignment, now))
 
 
 def _lease(assignment: Assignment, now: datetime) -> Assignment:

@@ -12,8 +12,8 @@ from django.db import transaction
 from django.db.models import Count, ExpressionWrapper, Q, QuerySet
 from django.db.models.fields import BooleanField
 
-from raters.models import Pair, Role, Study, Verdict, counted_judgments
-from raters.serving import statements
+from raters.models import Assignment, Enrolment, Pair, Role, Study, Verdict, counted_judgments
+from raters.serving import rows, statements
 from raters.serving.round_trips import writes_in_company
 from raters.serving.taught import showing, taught_episodes
 
@@ -35,7 +35,16 @@ def locked(study_id: int) -> Iterator[Study]:
     with transaction.atomic(), writes_in_company():
         study = statements.lock_study(study_id)
         yield study
-        statements.update(study, *TOTALS)
+        rows.update(study, *TOTALS)
+
+
+@contextmanager
+def locked_for(enrolment: Enrolment) -> Iterator[tuple[Enrolment, list[Assignment]]]:
+    """As `locked`, for a rater's turn: their enrolment afresh, and their unanswered assignments."""
+    with transaction.atomic(), writes_in_company():
+        enrolment, held = statements.lock_enrolment(enrolment)
+        yield enrolment, held
+        rows.update(enrolment.study, *TOTALS)
 
 
 def update_wanted(study: Study, pairs: QuerySet[Pair]) -> None:

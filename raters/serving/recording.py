@@ -7,7 +7,7 @@ from typing import Any
 
 from raters.models import Assignment, Enrolment, Judgment, Pair, Role, Study, Verdict
 from raters.rubrics import rubric_for
-from raters.serving import leases, statements
+from raters.serving import leases, rows
 from raters.serving.answers import (
     BROKEN,
     Answer,
@@ -142,7 +142,7 @@ def _store(
         created_at=given_at,
         **_content(study, assignment, answer),
     )
-    statements.append(judgment)
+    rows.insert(judgment)
     if assignment.role == Role.WORK:
         study.answered += 1
         if enrolment.rater.excluded:
@@ -183,4 +183,4 @@ def _report(study: Study, assignment: Assignment) -> None:
 
 def _close(assignment: Assignment, state: Assignment.State) -> None:
     assignment.state, assignment.expires_at = state, None
-    statements.update(assignment, "state", "expires_at")
+    rows.update(assignment, "state", "expires_at")

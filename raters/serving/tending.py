@@ -28,7 +28,10 @@ def tend(study: Study, hungry: bool = False) -> bool:
 
     `hungry` means that a rater has nothing to rate.
     """
-    Study.objects.filter(pk=study.pk).update(tended_at=timezone.now())
+    # All who were waiting for the lock find it due together, and one of them is enough.
+    unchanged = Study.objects.filter(pk=study.pk, tended_at=study.tended_at)
+    if not unchanged.update(tended_at=timezone.now()) and not hungry:
+        return False
     lapsed = _take_back_lapsed(study)
     paired = pair_new_episodes(study, NEW_EPISODES)
     return _prepare_videos(study, hungry) or lapsed or paired

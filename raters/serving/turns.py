@@ -9,9 +9,9 @@ from django.utils import timezone
 
 from raters.duels import stop_if_decided
 from raters.models import Assignment, Enrolment, Judgment, Role, Study
-from raters.serving import leases, statements
+from raters.serving import leases, rows, statements
 from raters.serving.answers import Answer
-from raters.serving.ledger import locked
+from raters.serving.ledger import locked, locked_for
 from raters.serving.recording import Receipt, Status, is_right, record_answer
 from raters.serving.tending import is_due, tend
 
@@ -59,13 +59,12 @@ def resume(enrolment: Enrolment) -> None:
 
 
 def _exchange(enrolment: Enrolment, answers: Sequence[Answer], hold: int, rng: Random) -> Turn:
-    with locked(enrolment.study_id) as study:
-        now = timezone.now()
-        enrolment = statements.reload_enrolment(enrolment)
-        assignments = statements.own_assignments(enrolment, [answer.token for answer in answers])
+    with locked_for(enrolment) as (enrolment, held):
+        study, now = enrolment.study, timezone.now()
+        assignments = statements.with_named(enrolment, held, [each.token for each in answers])
         receipts = _record(study, enrolment, assignments, answers, now)
         held = _refill(study, enrolment, assignments, hold, now, rng)
-        statements.update(enrolment, *_PROGRESS)
+        rows.update(enrolment, *_PROGRESS)
     return Turn(study, enrolment, receipts, held)
 
 

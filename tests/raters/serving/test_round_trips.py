@@ -2,14 +2,14 @@ import pytest
 from django.db import connection
 
 from raters.models import Judgment, Study
-from raters.serving import statements
+from raters.serving import rows
 from raters.serving.ledger import locked
 from tests.fixtures.studies import Sitter, make_study
 
 AWKWARD = "100% sure'; DROP TABLE raters_study; -- %s %(name)s \\"
 
 
-def test_an_answer_holds_the_lock_for_six_statements_on_postgresql(each_database):
+def test_an_answer_holds_the_lock_for_three_statements_on_postgresql(each_database):
     sitter, sent = Sitter(make_study(seeds=9)), []
     sitter.send({"token": sitter.tokens[0], "choice": "tie"})
 
@@ -23,7 +23,7 @@ def test_an_answer_holds_the_lock_for_six_statements_on_postgresql(each_database
     with connection.execute_wrapper(count):
         sitter.send({"token": sitter.tokens[0], "choice": "tie"})
     assert Judgment.objects.count() == 2
-    assert connection.vendor == "sqlite" or len(sent) == 6
+    assert connection.vendor == "sqlite" or len(sent) == 3
 
 
 def test_a_reason_that_travels_with_other_statements_stays_text(each_database):
@@ -36,9 +36,9 @@ def test_every_later_statement_sees_a_held_write_and_a_failure_undoes_it(each_da
     studies = Study.objects.filter(pk=make_study(seeds=1).pk)
     with pytest.raises(KeyError), locked(studies.get().pk) as study:
         for study.taken, read in enumerate((studies.all, studies.iterator), 5):
-            statements.update(study, "taken")
+            rows.update(study, "taken")
             assert [each.taken for each in read()] == [study.taken]
         study.taken = 7
-        statements.update(study, "taken")
+        rows.update(study, "taken")
         raise KeyError
     assert studies.get().taken == 0
