@@ -22,6 +22,9 @@ _MU = 10.0
 
 # How many values each control has: a group's keys and none of them, then pitch and yaw.
 CONTROL_SIZES = (*(len(bits) for bits in _GROUP_BITS), _MOUSE_BINS, _MOUSE_BINS)
+# Which of them may be tried at random. The other keys spend an item or put one away, and a
+# wandering pitch ends at the ground, from where a clone does not look up again.
+HARMLESS = (*(g[0] not in ("use", "drop", "inventory", "hotbar.1") for g in _GROUPS), False, True)
 
 
 def compress(angles: np.ndarray, largest: float) -> np.ndarray:

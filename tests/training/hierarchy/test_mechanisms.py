@@ -7,8 +7,18 @@ import pytest
 import torch
 from pytest import approx
 
+from agent.controls import CONTROL_SIZES
 from agent.goals import GOAL
-from tests.training.hierarchy.toys import ATTACK, BAD, FEATURES, GOOD, JUMP, Toy, undecided_agent
+from tests.training.hierarchy.toys import (
+    ATTACK,
+    BAD,
+    DROP,
+    FEATURES,
+    GOOD,
+    JUMP,
+    Toy,
+    undecided_agent,
+)
 from training.algorithms.hierarchy.terminations import ending_chances
 from training.algorithms.rewarded.stretches import column, intent_of
 
@@ -219,6 +229,23 @@ def test_the_dense_reward_teaches_the_motor_policy_to_meet_its_goal():
     toys = with_and_without("goal_reward", "motor_tuning")
     on, off = (toy.solve(asked_to_jump, 20).chance(toy.controls, JUMP, 1) for toy in toys)
     assert on > 0.9 and off == approx(0.5)
+
+
+def test_in_a_rut_it_learns_to_try_everything_harmless_and_elsewhere_stays_sure():
+    def sure():
+        agent = undecided_agent()
+        agent.motor.controls[-1].linear.bias.data.view(len(CONTROL_SIZES), -1)[:, 0] = 3
+        return agent
+
+    def stuck_at_first(rows):
+        rows["rut"][:, 0] = True
+
+    found = []
+    for toy in with_and_without("ruts", "motor_tuning", "clone_pull", agent=sure):
+        rows = toy.solve(stuck_at_first, 30, ticks=2).episodes(2)
+        stuck, free = (toy.controls(rows[:, tick])[:, :, 1].exp().mean(0) for tick in (0, 1))
+        found.append([stuck[JUMP].item(), stuck[DROP].item(), free[JUMP].item()])
+    assert found == [approx([0.5, 0, 0], abs=0.15), approx([0, 0, 0], abs=0.01)]
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ from worlds.tasks import TASKS
 FEATURES = PRESETS["tiny"].features
 GOOD, BAD = 1, 2  # options
 ATTACK = 6  # among a goal's dimensions; its bins are 0, a half and 1
-JUMP = 3  # among the controls
+JUMP, DROP = 3, 6  # among the controls
 
 
 def undecided_agent():

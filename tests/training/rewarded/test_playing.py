@@ -10,6 +10,7 @@ from training.algorithms.rewarded.budget import MAX_WORLD_STEPS, Budget
 from training.algorithms.rewarded.curve import LearningCurve, Outcome
 from training.algorithms.rewarded.objective import until
 from training.algorithms.rewarded.playground import Playground
+from training.algorithms.rewarded.ruts import Boredom
 from training.algorithms.rewarded.stretches import lambda_returns, step_dtype
 from worlds.errors import UserError
 from worlds.playthrough import Ending
@@ -49,6 +50,15 @@ def test_a_return_stops_at_death_and_takes_the_value_where_play_goes_on():
     rewards, values = np.array([1.0, 2, 0, 3, 0]), torch.tensor([9.0, 4, 9, 9, 8])
     returns = lambda_returns(rows, rewards, values, 0.5, 0.5)[rows["acted"].copy()]
     assert returns.tolist() == [1 + (4 + 2) / 4, 2, 3 + 8 / 2]
+
+
+def test_a_rut_is_a_long_time_with_no_new_view_or_item_but_not_the_wait_for_a_furnace():
+    def stuck(view=0.0, logs=0, menu=False):
+        boredom = Boredom()
+        steps = [(np.full(4, view * step), {"log": logs * step // 50}) for step in range(250)]
+        return sum(boredom.in_a_rut(*step, menu) for step in steps)
+
+    assert (stuck(), stuck(view=0.01), stuck(logs=1), stuck(menu=True)) == (150, 0, 0, 0)
 
 
 def test_a_task_that_is_cut_at_a_milestone_ends_there_in_success():

@@ -25,6 +25,7 @@ from training.algorithms.policy_gradient import divergence
 from training.algorithms.rewarded.learner import Learner
 from training.algorithms.rewarded.motor_tuning import MotorTuning
 from training.algorithms.rewarded.networks import Adam, as_played
+from training.algorithms.rewarded.ruts import pull
 from training.algorithms.rewarded.stretches import column, intent_before, intent_of, ticks_of
 from worlds.tasks import TaskSpec
 
@@ -53,8 +54,9 @@ class HierarchyLearner(Learner):
         self.curiosity = Curiosity(manifest, purse, settings.critic_rate)
         self.soft_actor = SoftActorCritic(manifest, settings)
         self.skill_steps = Adam(self.levels.skills.parameters(), own.rate)
-        pull = settings.motor.kl_weight * uses("clone_pull")
-        self.motor = MotorTuning(manifest, self.levels, replace(settings.motor, kl_weight=pull))
+        to_clone, to_any = settings.pulls(settings.motor.kl_weight, settings.motor.rut_weight)
+        motor = replace(settings.motor, kl_weight=to_clone, rut_weight=to_any)
+        self.motor = MotorTuning(manifest, self.levels, motor)
 
     def learn(self, rows: np.ndarray, pace: float, rng: np.random.Generator) -> dict[str, float]:
         settings, ticks = self._settings, self.replay.widened(ticks_of(rows))
@@ -79,8 +81,8 @@ class HierarchyLearner(Learner):
             points = self._teach_skills(windows, ticks[part], going_on[part], pace, rng)
         if settings.uses("directions"):
             self.director.learn(ticks, gaps)
-        if pace and len(asked := np.flatnonzero(ticks["acted"] & ticks["decided"])):
-            points |= self.planner.learn(ticks[asked], gaps[asked], pace)
+        if pace and ticks["decided"][acted].any():
+            points |= self.planner.learn(ticks[acted], gaps[acted], pace)
         if settings.uses("motor_tuning"):
             dense = settings.uses("goal_reward") * settings.goal_weight * goal_rewards(rows)
             points |= self.motor.learn(rows, rows["reward"] + dense, pace, rng)
@@ -116,13 +118,15 @@ class HierarchyLearner(Learner):
             directions = self.director(ticks) * uses("directions")
         acted = windows.acted.flatten()
         drift = divergence(policy[acted], cloned_policy[acted])
-        pull = settings.planner.ending_kl_weight * divergence(ends, cloned_ends)
-        loss = uses("clone_pull") * (pull + settings.skills.kl_weight * drift)
+        upper = settings.planner
+        weights = settings.pulls(upper.ending_kl_weight, upper.rut_weight * uses("terminations"))
+        loss = pull(ends, cloned_ends, column(fresh, "rut")[:, None], *weights)
+        loss += uses("clone_pull") * settings.skills.kl_weight * drift
         if uses("soft_actor"):
             loss += self.soft_actor.update(windows, policy, directions, rng)
         free = np.flatnonzero(~fresh["forced"])
         if learns_endings := uses("terminations") and len(free) > 0:
-            loss += termination_loss(ends[free], going_on[free], settings.planner.deliberation)
+            loss += termination_loss(ends[free], going_on[free], upper.deliberation)
         if pace and (uses("soft_actor") or learns_endings):
             self.skill_steps.descend(loss, pace)
         return {"skills' KL from their clone": drift.item()}

@@ -17,6 +17,7 @@ from agent.planner import Planner
 from training.algorithms.hierarchy.settings import HierarchySettings
 from training.algorithms.policy_gradient import divergence, entropy, surrogate
 from training.algorithms.rewarded.networks import Adam
+from training.algorithms.rewarded.ruts import pull
 from training.algorithms.rewarded.stretches import column, intent_of, situations_of
 
 
@@ -46,21 +47,27 @@ class PlannerGradient(nn.Module):
         choices: Tensor = self.change(situations_of(ticks, 0), column(ticks, "planned"))
         return choices
 
-    def learn(self, decisions: np.ndarray, gaps: Tensor, pace: float) -> dict[str, float]:
-        """From ticks at which it was just asked, and the advantage of each answer."""
+    def learn(self, ticks: np.ndarray, gaps: Tensor, pace: float) -> dict[str, float]:
+        """From ticks that were just played, and the advantage of what was chosen at each."""
         settings, own = self._settings, self._settings.planner
-        chosen, clone = choice_of(intent_of(decisions)), column(decisions, "planned")
-        before = self(decisions).detach()
+        asked, stuck = column(ticks, "decided"), column(ticks, "rut")[:, None]
+        chosen, clone = choice_of(intent_of(ticks))[asked], column(ticks, "planned")
+        before, weights = self(ticks).detach()[asked], settings.pulls(own.kl_weight, own.rut_weight)
         for _ in range(settings.updates):
-            choices = self(decisions)
+            anywhere = self(ticks)
+            choices = anywhere[asked]
             chances, old = log_chance(choices, chosen), log_chance(before, chosen)
-            gain = settings.uses("planner_gradient") * surrogate(chances, old, gaps, own.clip)
+            gain = surrogate(chances, old, gaps[asked], own.clip) * settings.uses(
+                "planner_gradient"
+            )
             gain += settings.uses("entropy") * own.entropy_weight * entropy(choices)
-            pull = settings.uses("clone_pull") * own.kl_weight * divergence(choices, clone)
-            self.steps.descend(pull - gain, pace)
+            # It is seldom asked in a rut, so the ticks at which it might have been count too.
+            held = pull(choices, clone[asked], stuck[asked], *weights)
+            held += pull(anywhere, clone, stuck, *weights)
+            self.steps.descend(held / 2 - gain, pace)
         parents = self.clone.leanings.weights[self._task]
         self.played.weights[self._task] = parents + self.change.weights.detach()[0]
         return {
-            "planner's KL from its clone": divergence(before, clone).item(),
+            "planner's KL from its clone": divergence(before, clone[asked]).item(),
             "planner's entropy": entropy(before).item(),
         }

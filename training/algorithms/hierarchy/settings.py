@@ -15,9 +15,10 @@ class PlannerSettings:
     rate: float = 2e-4
     clip: float = 0.2
     entropy_weight: float = 0.005
-    kl_weight: float = 0.05
+    kl_weight: float = 0.1
+    rut_weight: float = 0.02  # for its choices, and for terminations
     deliberation: float = 0.01  # what it costs to end an option and ask the planner
-    ending_kl_weight: float = 0.1
+    ending_kl_weight: float = 0.2
     candidates: int = 2  # choices that are drawn to stand in for a replayed one
     replay_weight: float = 0.5  # of replayed options in the critic's loss, beside fresh ones
 
@@ -28,7 +29,7 @@ class SkillSettings:
     trace: float = 0.8
     rate: float = 1e-4
     entropy_weight: float = 0.002  # SAC's temperature
-    kl_weight: float = 0.1
+    kl_weight: float = 0.3
     quantiles: int = 16
     following: float = 0.1  # the share of the way that a target network goes at each update
     horizon: int = 4  # over which a direction is followed
@@ -60,6 +61,10 @@ class HierarchySettings:
     skills: SkillSettings = field(default_factory=SkillSettings)
     replay: ReplaySettings = field(default_factory=ReplaySettings)
     motor: MotorSettings = field(default_factory=MotorSettings)
+
+    def pulls(self, to_clone: float, to_any: float) -> tuple[float, float]:
+        """The weights of the pulls out of a rut and in one, less what is switched off."""
+        return to_clone * self.uses("clone_pull"), to_any * self.uses("ruts")
 
     def uses(self, switch: str) -> bool:
         return switch not in self.without

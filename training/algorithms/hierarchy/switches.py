@@ -21,6 +21,7 @@ SWITCHES = {
     "curiosity": "Curiosity",
     "motor_tuning": "Fine-tuning of the motor policy",
     "goal_reward": "The motor policy's dense reward for its goal",
+    "ruts": "Trying everything when stuck in a rut",
     "clone_pull": "The pull of every level to its clone",
 }
 

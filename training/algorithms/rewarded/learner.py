@@ -49,11 +49,13 @@ class Learner(nn.Module):
             before, rows = budget.spent, self.playground.play(schedule.rounds)
             rng = np.random.default_rng([self._seed, budget.lifetime])
             pace = 0.0 if before < warming else (budget.steps - before) / (budget.steps - warming)
-            points = {}
-            if len(rows):
+            points, acted = {}, rows[["reward", "rut"]][rows["acted"]]
+            # The last scraps of the budget are too few to learn from.
+            if len(acted) >= schedule.seats * schedule.rounds / 4:
                 with one_thread():
                     points = self.learn(rows, pace, rng)
-                points["reward in 1,000 steps"] = 1e3 * float(rows["reward"][rows["acted"]].mean())
+                points["reward in 1,000 steps"] = 1e3 * float(acted["reward"].mean())
+                points["share of steps in a rut"] = float(acted["rut"].mean())
             yield points
 
     def product(self, made_by: str) -> Agent:

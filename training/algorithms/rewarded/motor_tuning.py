@@ -7,12 +7,14 @@ import torch
 from torch import Tensor, nn
 
 from agent.choices import log_chance
+from agent.controls import HARMLESS
 from agent.goals import GOAL
 from agent.manifest import Manifest
 from agent.memory import TICK
 from agent.specialists import Levels
 from training.algorithms.policy_gradient import divergence, entropy, surrogate
 from training.algorithms.rewarded.networks import Adam, Appraiser, as_played
+from training.algorithms.rewarded.ruts import pull
 from training.algorithms.rewarded.settings import MotorSettings
 from training.algorithms.rewarded.stretches import column, intent_of, lambda_returns
 from worlds.playthrough import FINISH
@@ -49,15 +51,16 @@ class MotorTuning(nn.Module):
         settings, controls = self._settings, column(rows, "controls")
         with torch.no_grad():
             before, clone = (_choices(levels, rows) for levels in (self._levels, self._clone))
-        old = log_chance(before, controls)
+        old, rut = log_chance(before, controls), column(rows, "rut")
+        stuck = rut[:, None] & torch.tensor(HARMLESS)
         for part in self._batches(np.arange(len(rows)), rng):
             choices = _choices(self._levels, rows[part])
             chances = log_chance(choices, controls[part])
             gain = surrogate(chances, old[part], gaps[part], settings.clip)
             gain += settings.entropy_weight * entropy(choices)
-            pull = settings.kl_weight * divergence(choices, clone[part])
-            self.actor_steps.descend(pull - gain, pace)
-        return {"motor's KL from its clone": divergence(before, clone).item()}
+            held = pull(choices, clone[part], stuck[part], settings.kl_weight, settings.rut_weight)
+            self.actor_steps.descend(held - gain, pace)
+        return {"motor's KL from its clone": divergence(before[~rut], clone[~rut]).item()}
 
     def _values(self, rows: np.ndarray) -> Tensor:
         more = [column(rows, "progress"), column(rows, "age") / TICK, column(rows, "goal")]

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 import torch
 
-from agent.acting import Mind, propose
+from agent.acting import Inventory, Mind, propose
 from agent.goals import GOAL_STEPS, achieved_goals
 from agent.hierarchy import Agent
 from agent.memory import TICK
@@ -16,6 +16,7 @@ from agent.planner import Situation
 from agent.threads import one_thread
 from training.algorithms.rewarded.budget import Budget
 from training.algorithms.rewarded.curve import LearningCurve, Outcome
+from training.algorithms.rewarded.ruts import Boredom
 from training.algorithms.rewarded.stretches import step_dtype
 from worlds.actions import Action
 from worlds.playthrough import Ending
@@ -32,24 +33,25 @@ class _Episode:
         self.game, self.mind = Game(task, seed), Mind(agent, task, seed)
         self._dtype = step_dtype(agent.manifest.sizes.features)
         self._rows: list[tuple[object, ...]] = []
-        self._paid = False
+        self._paid, self._boredom = False, Boredom()
 
     def before_tick(self, testing: float) -> None:
         mind = self.mind
         self._before, self._forced = Situation.of(mind.task, mind.memory), mind.must_decide
         self._decisions, mind.greedy = len(mind.decisions), mind.rng.random() < testing
 
-    def step(self, action: Action) -> None:
+    def step(self, action: Action, inventory: Inventory) -> None:
         game, mind, memory, before = self.game, self.mind, self.mind.memory, self._before
         age, decided = memory.steps % TICK, len(mind.decisions) > self._decisions
         given = (mind.features, game.ledger.progress, age, memory.option, memory.manner)
         answered = (memory.context(), mind.goal, mind.greedy, mind.controls, tuple(action))
         upon = (before.context, before.options, before.outcomes, self._paid, self._forced, decided)
+        rut = self._boredom.in_a_rut(mind.features, inventory, memory.reckoning.cursor is not None)
         memory.note(action)
         game.step(action)
         # MineRL's rewards double along the chain. On this scale the last does not drown the first.
         reward = math.log2(1 + game.reward)
-        self._rows.append((*given, *answered, reward, *upon, 0, True, True))
+        self._rows.append((*given, *answered, reward, rut, *upon, 0, True, True))
         begun = not age and memory.option != before.options[0]
         self._paid = (self._paid and not begun) or reward > 0
 
@@ -128,5 +130,5 @@ class Playground:
                 episode.before_tick(self.testing)
         inventories = [episode.game.inventory() for episode in episodes]
         actions = propose(self._agent, [each.mind for each in episodes], frames, inventories)
-        for episode, action in zip(episodes, actions, strict=True):
-            episode.step(action)
+        for episode, action, inventory in zip(episodes, actions, inventories, strict=True):
+            episode.step(action, inventory)

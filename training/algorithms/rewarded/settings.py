@@ -23,4 +23,5 @@ class MotorSettings:
     batch: int = 512
     clip: float | None = 0.2
     kl_weight: float = 0.02  # the pull to the clone
+    rut_weight: float = 0.005  # in a rut, the pull to trying everything
     entropy_weight: float = 0.0

@@ -30,6 +30,7 @@ def step_dtype(features: int) -> np.dtype:
             ("controls", "i1", len(CONTROL_SIZES)),
             ("action", ACTION_DTYPE),
             ("reward", "f4"),
+            ("rut", "?"),
             # On a tick: how things stood before the option might end.
             ("situation", "f4", CONTEXT + 1),
             ("past_options", "i2", REMEMBERED),
