@@ -13,8 +13,9 @@ from training.rounds.standing import summary_of
 from training.rounds.starting import Plan, resume_improvement, start_improvement
 from trajectories.footage import request_videos
 
-TASK, PARENT = "FindCave", "starter"
-PLAN = Plan(simulate="mistaken")  # raters who answer one time in ten wrongly
+TASK, PARENT = "BuildVillageHouse", "starter"
+# Raters who answer one time in ten wrongly. The rated episodes are enough to tune a house on.
+PLAN = Plan(simulate="mistaken", steps=0, duel_seeds=100)
 FILMED_SEEDS = 3
 
 
@@ -49,7 +50,7 @@ def _improvement(attempt: Attempt) -> Improvement:
         return begun if begun.finished_at else resume_improvement(begun)
     name = f"showcase-{attempt.run.pk}-{secrets.token_hex(2)}"
     with attempt.writing():
-        create_study(name, TASK, [PARENT, "teacher"], world="voxel", seeds=[], simulated=True)
+        create_study(name, TASK, [PARENT], world="voxel", seeds=[], simulated=True)
         improvement = start_improvement(name, PARENT, PLAN, attempt.run.user)
         attempt.keep({"improvement": improvement.pk})
     return improvement

@@ -24,7 +24,10 @@ def play(attempt):
     batch = Batch.objects.get(pk=attempt.settings["batch"])
     policy = Policy.objects.get(pk=attempt.settings["policy"])
     looks = Script.looks if policy.parent else {"teacher": 8.0}.get(policy.name, 3.0)
-    episodes = seen_episodes(policy.name, batch.seeds, looks, batch=batch)
+    # `starter` is rated against itself, so its episodes must differ.
+    poor = batch.seeds[::2] if policy.name == "starter" else []
+    episodes = seen_episodes(policy.name, poor, 1.0, batch=batch)
+    episodes += seen_episodes(policy.name, sorted({*batch.seeds} - {*poor}), looks, batch=batch)
     traces = Trace.objects.filter(episode__in=episodes)
     traces.update(actions=b"same" if Script.copies_the_champion else policy.name.encode())
     if policy.parent:
