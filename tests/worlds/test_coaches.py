@@ -116,3 +116,22 @@ def test_the_coach_recovers_from_stray_clicks_in_a_menu(seed):
             action = Action(BIT["use"], *rng.uniform(-5, 5, 2))
         game.step(action)
     assert "wooden_pickaxe" in game.ledger.reached
+
+
+def pours(seed, *, high, fussy):
+    game = Game(TASKS["MakeWaterfall"], seed)
+    coach = script_for("coach", game)
+    coach._pour, coach._fussy = "pour_high" if high else "pour_low", fussy
+    played = play_script(game, coach)
+    return played.verdict.measures["drop"], [span.option for span in played.options]
+
+
+def test_the_high_pour_makes_tall_falls_that_the_low_one_does_not():
+    tall = (seed for seed in range(1, 20) if pours(seed, high=True, fussy=False)[0] == 5)
+    assert all(pours(seed, high=False, fussy=False)[0] < 5 for seed in (next(tall), next(tall)))
+
+
+def test_a_fussy_coach_takes_a_short_fall_back_and_makes_another():
+    short = next(seed for seed in range(1, 20) if pours(seed, high=False, fussy=False)[0] == 3)
+    drop, options = pours(short, high=False, fussy=True)
+    assert options[options.index("take_back") + 1] == "seek_cliff" and drop >= 3
