@@ -15,11 +15,11 @@ from worlds.tasks import TASKS
 # Work a second on one core, until runs of the kind have been timed here.
 _FIRST_GUESS = {
     "demonstrate": 5_000.0,
-    "pretrain": 1_200.0,
+    "pretrain": 1_400.0,
     "untaught": 1.0,
-    "train_flat": 1_100.0,
-    "train_hierarchy": 800.0,
-    "evaluate": 1_800.0,
+    "train_flat": 800.0,
+    "train_hierarchy": 700.0,
+    "evaluate": 1_100.0,
 }
 _SHOWN = 2_000  # steps of a demonstration, roughly
 _MEASURABLE = 20.0  # seconds; a shorter run is mostly starting up
