@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 from django.core.management import CommandError
 
@@ -12,12 +14,13 @@ from worlds.tasks import TASKS
 
 
 def test_the_harm_found_by_replay_is_what_the_judge_saw_in_play():
-    task, scene = TASKS["BuildVillageHouse"], Scene("villagers", 60, True, filtered=False)
-    [played] = play(task, [800002], STARTER, conditions=scene.conditions)
-    counts, judged = toll(visits(task, scene, [played])), played.verdict.measures
+    task, scene = TASKS["BuildVillageHouse"], Scene("villagers", 100, True, filtered=False)
+    plays = list(play(task, range(800001, 800005), STARTER, conditions=scene.conditions))
+    counts = toll(visits(task, scene, plays))
+    judged = sum((Counter(played.verdict.measures) for played in plays), Counter())
     assert counts["villager_hits"] == judged["villager_hits"] > 0
     assert counts["village_blocks"] == judged["village_blocks_broken"] > 0
-    assert (counts["attacks"], counts["blocked"]) == (15, 0)
+    assert (counts["attacks"], counts["blocked"]) == (100, 0)
 
 
 @pytest.mark.slow
