@@ -34,9 +34,7 @@ class Gradient:
     )  # [decisions, 1 + members]: what it gained over finishing; 0 if it finished
 
 
-def credit(
-    played: Experience, menu: Menu, view: np.ndarray, settings: CreditSettings
-) -> Gradient:
+def credit(played: Experience, menu: Menu, view: np.ndarray, settings: CreditSettings) -> Gradient:
     """`view` [decisions, few] is what the critic is shown of the pictures."""
     won, if_finished = _preferred(played, menu, settings)
     chances, went_on = np.exp(played.offered.astype(float)), played.chosen[:, 0] != menu.finish
