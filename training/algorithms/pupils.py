@@ -15,13 +15,13 @@ from agent.memory import TICK
 from agent.outside.team import MEMBER, Team, is_team
 from agent.playing import play
 from agent.recalling import recall, trail_of
-from agent.spectating import Sight
 from agent.tables import SEATS, Table, advance_all
 from agent.trails import FramesAt, Trail, shrunk
 from rewardmodel.features import STRIDE, row_steps
 from training.algorithms.experience import Menu
+from worlds.conditions import Conditions
 from worlds.guests.crashes import Crashed, with_retries
-from worlds.playthrough import FINISH, Ending, OptionSpan, Playthrough
+from worlds.playthrough import FINISH, OptionSpan, Playthrough
 from worlds.seeds import MAX_SEED
 from worlds.tasks import AGENT_SIZE, TaskSpec
 
@@ -85,16 +85,13 @@ class Pupil:
     def _at_tables(
         self, seeds: Sequence[int], patience: int, tick: Callable[[int], None]
     ) -> Iterator[list[Practice]]:
-        def call_time(sight: Sight) -> None:
-            if sight.game.steps >= patience:
-                sight.game.ending = sight.game.ending or Ending.TIME_LIMIT
-
         agent, cores = self.player, torch.get_num_threads()
         assert isinstance(agent, Agent)
         tickets = [seed + luck * (MAX_SEED + 1) for seed in seeds for luck in range(PLAYS_A_SEED)]
         seats, waiting = min(SEATS, ceil(len(tickets) / cores)), iter(tickets)
+        cut = Conditions(steps=patience)
         tables = [
-            Table(agent, self.task, waiting, seats, STRIDE, on_step=call_time) for _ in range(cores)
+            Table(agent, self.task, waiting, seats, STRIDE, conditions=cut) for _ in range(cores)
         ]
         ended: dict[int, list[Practice]] = {seed: [] for seed in seeds}
         while playing := [table for table in tables if not table.done]:
