@@ -4,7 +4,6 @@ import logging
 import os
 import signal
 import socket
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -35,12 +34,8 @@ class Service:
     def start(self) -> None:
         self.process = tether.start(*self.command, **self.environment)
         self.started_at = time.monotonic()
-        if not self.background:
-            return
-        # A process that is merely nice finishes its time slice first, and an answer waits for many.
-        if sys.platform == "linux":
-            os.sched_setscheduler(self.process.pid, os.SCHED_IDLE, os.sched_param(0))
-        else:
+        # No lower: beside any other busy program, heartbeats would stop and jobs would fail.
+        if self.background:
             os.setpriority(os.PRIO_PROCESS, self.process.pid, os.nice(0) + 10)
 
 
