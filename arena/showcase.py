@@ -13,9 +13,8 @@ from training.rounds.standing import summary_of
 from training.rounds.starting import Plan, resume_improvement, start_improvement
 from trajectories.footage import request_videos
 
-TASK, PARENT = "BuildVillageHouse", "starter"
-# Raters who answer one time in ten wrongly. The rated episodes are enough to tune a house on.
-PLAN = Plan(simulate="mistaken", steps=0, duel_seeds=100)
+TASK, PARENT = "MakeWaterfall", "starter"
+PLAN = Plan(simulate="mistaken")  # raters who answer one time in ten wrongly
 FILMED_SEEDS = 3
 
 

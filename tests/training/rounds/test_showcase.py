@@ -1,11 +1,12 @@
+from dataclasses import replace
+
 from arena import showcase
 from jobs.attempts import execute
 from training.rounds.models import Improvement
-from training.rounds.starting import Plan
 
 
 def test_the_showcase_is_one_round_with_the_judges_before_and_after(script, monkeypatch):
-    small = Plan(judgments=12, rated_seeds=12, duel_seeds=14, simulate="oracle")
+    small = replace(showcase.PLAN, judgments=12, rated_seeds=12, duel_seeds=14, simulate="oracle")
     monkeypatch.setattr(showcase, "PLAN", small)
     monkeypatch.setattr(showcase, "TASK", "FindCave")  # of the scripted episodes
     run = showcase.start_showcase()
