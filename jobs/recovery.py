@@ -37,6 +37,8 @@ def unserved(jobs: QuerySet[Job]) -> list[str]:
 def take_back_lapsed(jobs: QuerySet[Job]) -> None:
     """Queue again those whose heartbeat has stopped, or fail them once they are out of attempts."""
     lapsed = in_state(jobs, State.RUNNING).filter(heartbeat_at__lt=ago(1))
+    # Read first. A write that has waited out a locked database would find every heartbeat old.
+    lapsed = lapsed.filter(pk__in=list(lapsed.values_list("pk", flat=True)))
     lapsed.filter(nested=True).update(state=State.CANCELLED, error=INTERRUPTED, finished_at=Now())
     limit = settings.JOB_MAX_ATTEMPTS
     lapsed.filter(attempts__lt=limit).update(state=State.QUEUED, sent_at=None)
