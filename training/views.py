@@ -24,13 +24,18 @@ from worlds.tasks import TASKS
 _TASKS = [(name, name) for name in TASKS]
 
 
-class TuneForm(forms.Form):
-    policy = forms.ModelChoiceField(
+def parent_field(help_text: str = "") -> "forms.ModelChoiceField[Policy]":
+    return forms.ModelChoiceField(
         Policy.objects.filter(kind=Policy.Kind.LEARNED),
         label="Parent policy",
         to_field_name="name",
         empty_label=None,
+        help_text=help_text,
     )
+
+
+class TuneForm(forms.Form):
+    policy = parent_field()
     reward_model = forms.ModelChoiceField(RewardModel.objects.defer("judgments"), empty_label=None)
     name = forms.CharField(label="Name of the new policy", max_length=MAX_NAME)
     world = forms.TypedChoiceField(choices=WORLD_CHOICES, required=False, empty_value="voxel")

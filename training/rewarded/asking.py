@@ -5,18 +5,13 @@ from rest_framework import serializers
 
 from jobs.api import SeededSerializer
 from training.rewarded.orders import HELP, STEPS
-from trajectories.models import MAX_NAME, Policy
+from training.views import parent_field
+from trajectories.models import MAX_NAME
 from worlds.tasks import TASKS
 
 
 class RewardedForm(forms.Form):
-    policy = forms.ModelChoiceField(
-        Policy.objects.filter(kind=Policy.Kind.LEARNED),
-        label="Parent policy",
-        to_field_name="name",
-        empty_label=None,
-        help_text=HELP["policy"],
-    )
+    policy = parent_field(HELP["policy"])
     task = forms.ChoiceField(choices=[(name, name) for name in TASKS if TASKS[name].rewarded])
     name = forms.CharField(label="Name of the new policy", max_length=MAX_NAME)
     steps = forms.IntegerField(label="World steps", initial=STEPS, help_text=HELP["steps"])
