@@ -23,7 +23,7 @@ def check_can_play(
         return
     policy = f"The policy {name or player.name!r}"
     if isinstance(player, Path):
-        manifest = read_manifest(player)
+        manifest = read_manifest(player, task)
         if task not in manifest.tasks:
             raise UserError(f"{policy} was not trained on {task}.")
         members_of(manifest)

@@ -1,17 +1,17 @@
-"""The three levels as one agent, and as one safetensors file."""
+"""The three levels as one agent."""
 
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save_file
 from torch import nn
 
 from agent.levels import drop_levels
-from agent.manifest import Manifest, read_manifest
+from agent.manifest import Manifest, place_of
 from agent.motor import Motor
 from agent.planner import Planner
 from agent.skills import Skills
 from agent.specialists import OF_TASK, Levels
+from agent.stored import MISMATCH, Stored, read_agents, write_agents
 from agent.text_goals import TextGoals
 from worlds.errors import UserError
 
@@ -26,16 +26,24 @@ class Agent(nn.Module):
         drop_levels(manifest, self.planner, self.skills, self.motor)
         self.motor.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.specialists: dict[str, Levels] = {}  # by task
+        # The agents that play its checkpoint's other tasks. They are saved again as they were.
+        self.earlier: list[Stored] = []
+        self.later: list[Stored] = []
         if manifest.language:
             self.planner.text_goals = TextGoals(manifest, manifest.language)
 
     @classmethod
-    def load(cls, path: Path) -> "Agent":
-        agent, tensors = cls(read_manifest(path)), load_file(path)
+    def load(cls, path: Path, task: str = "") -> "Agent":
+        """The checkpoint's agent for this task, or else its first."""
+        stored = read_agents(path)
+        place = place_of(task, [each.manifest for each in stored])
+        agent = cls(stored[place].manifest)
+        tensors = {name: torch.from_numpy(each) for name, each in stored[place].tensors.items()}
+        agent.earlier, agent.later = stored[:place], stored[place + 1 :]
         try:
             agent._take(tensors)
         except RuntimeError as error:
-            raise UserError("That checkpoint's tensors do not match its manifest.") from error
+            raise UserError(MISMATCH) from error
         if not all(tensor.float().isfinite().all() for tensor in tensors.values()):
             raise UserError("That checkpoint has weights that are not numbers.")
         return agent.eval()
@@ -44,8 +52,8 @@ class Agent(nn.Module):
         named = self.state_dict()
         for task, levels in self.specialists.items():
             named |= {name + OF_TASK + task: each for name, each in levels.tensors().items()}
-        tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in named.items()}
-        save_file(tensors, path, self.manifest.metadata())
+        tensors = {name: each.detach().cpu().contiguous().numpy() for name, each in named.items()}
+        write_agents([*self.earlier, Stored(self.manifest, tensors), *self.later], path)
 
     def _take(self, tensors: dict[str, torch.Tensor]) -> None:
         owned: dict[str, dict[str, torch.Tensor]] = {"": {}}
@@ -61,17 +69,21 @@ class Agent(nn.Module):
         return self.specialists.get(self.manifest.tasks[task]) or Levels(self.skills, self.motor)
 
     def extended(self, manifest: Manifest) -> "Agent":
-        """A copy to clone further, with fresh weights for what the manifest appends.
+        """A copy to clone further, with fresh weights for new tasks and appended options and items.
 
         What tuning and reinforcement added is left behind: it would not fit what cloning makes.
         """
         grown, known = Agent(manifest), self.state_dict()
-        left = "planner.leanings." if manifest.levels == 3 else "planner."
+        by_task = ("planner.leanings.", "planner.task.", "planner.offered")
+        left = by_task if manifest.levels == 3 else "planner."
         for name, tensor in grown.state_dict().items():
             if tensor.dtype == torch.bool:
                 tensor.fill_(False)
             if name in known and not name.startswith(left):
                 tensor[tuple(map(slice, known[name].shape))] = known[name]
+        old, new = self.planner.task.weight.data, grown.planner.task.weight.data
+        for task in set(manifest.tasks) & set(self.manifest.tasks):
+            new[grown.task_index(task)] = old[self.task_index(task)]
         return grown
 
     def task_index(self, task: str) -> int:

@@ -1,8 +1,10 @@
 """What a checkpoint says about itself. Reading it needs no torch and loads no weights."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from safetensors import SafetensorError, safe_open
 
@@ -75,12 +77,26 @@ class Manifest:
         if self.levels < 3 and (SOLE_OPTION not in self.options or len(self.tasks) > 1):
             raise ValueError(f"without a planner it needs one task, and the option {SOLE_OPTION}")
 
-    def metadata(self) -> dict[str, str]:
-        # One key: safetensors writes several in any order, and equal agents must be equal files.
-        return {FORMAT: json.dumps(asdict(self))}
+
+def metadata_of(manifests: Sequence[Manifest]) -> dict[str, str]:
+    first, *later = map(asdict, manifests)
+    # One key: safetensors writes several in any order, and equal agents must be equal files.
+    return {FORMAT: json.dumps(first | ({"later": later} if later else {}))}
 
 
-def read_manifest(path: Path) -> Manifest:
+def place_of(task: str, manifests: Sequence[Manifest]) -> int:
+    """Which of a checkpoint's agents plays a task: the last that learned it, or else the first."""
+    return max((n for n, each in enumerate(manifests) if task in each.tasks), default=0)
+
+
+def read_manifest(path: Path, task: str = "") -> Manifest:
+    """That of the agent that plays this task."""
+    manifests = read_manifests(path)
+    return manifests[place_of(task, manifests)]
+
+
+def read_manifests(path: Path) -> list[Manifest]:
+    """One for each agent in the checkpoint."""
     try:
         with safe_open(path, "numpy") as file:
             metadata = file.metadata() or {}
@@ -92,11 +108,18 @@ def read_manifest(path: Path) -> Manifest:
         raise UserError("That safetensors file is not a Basalt Arena agent: it has no manifest.")
     try:
         fields = json.loads(metadata[FORMAT])
-        sizes = Sizes(**fields["sizes"] | {"channels": tuple(fields["sizes"]["channels"])})
-        tasks, options, items = (tuple(fields[name]) for name in ("tasks", "options", "items"))
-        spoken, made_by = fields.get("language"), str(fields["made_by"])
-        language = Language(**spoken | {"words": tuple(spoken["words"])}) if spoken else None
-        later = {name: fields[name] for name in ("levels", "world_steps") if name in fields}
-        return Manifest(fields["world"], tasks, options, sizes, made_by, items, language, **later)
+        manifests = [_manifest(fields), *map(_manifest, fields.get("later", ()))]
+        if len({each.world for each in manifests}) > 1:
+            raise ValueError("its agents are of different worlds")
     except (KeyError, TypeError, ValueError, RecursionError) as error:
         raise UserError(f"That checkpoint's manifest is damaged: {error}.") from error
+    return manifests
+
+
+def _manifest(fields: dict[str, Any]) -> Manifest:
+    sizes = Sizes(**fields["sizes"] | {"channels": tuple(fields["sizes"]["channels"])})
+    tasks, options, items = (tuple(fields[name]) for name in ("tasks", "options", "items"))
+    spoken, made_by = fields.get("language"), str(fields["made_by"])
+    language = Language(**spoken | {"words": tuple(spoken["words"])}) if spoken else None
+    counts = {name: fields[name] for name in ("levels", "world_steps") if name in fields}
+    return Manifest(fields["world"], tasks, options, sizes, made_by, items, language, **counts)

@@ -83,7 +83,7 @@ def _observer(player: Player, task: TaskSpec, seed: int) -> AbstractContextManag
         from agent.hierarchy import Agent
         from agent.watching import CheckpointPlayer
 
-        return nullcontext(CheckpointPlayer(Agent.load(player), task, seed))
+        return nullcontext(CheckpointPlayer(Agent.load(player, task.name), task, seed))
     return nullcontext(_RandomObserver(task, seed))
 
 

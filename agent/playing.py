@@ -132,7 +132,7 @@ def _play_checkpoint(
     from agent.hierarchy import Agent
     from agent.tables import SEATS, Table, advance_all
 
-    agent, waiting = Agent.load(path), iter(list(seeds))
+    agent, waiting = Agent.load(path, task.name), iter(list(seeds))
     cores = 1 if film else torch.get_num_threads()
     seats = 1 if film else min(SEATS, math.ceil(len(seeds) / cores))
     tables = [

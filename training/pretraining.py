@@ -10,6 +10,7 @@ from agent.acting import TEMPERATURE
 from agent.hierarchy import Agent
 from agent.manifest import PRESETS, SOLE_OPTION, Manifest
 from agent.phrases import OWN_WORDS
+from agent.stored import read_agents
 from agent.text_goals import sentence_model
 from jobs.attempts import Attempt, Watcher
 from training.algorithms.cloning import CloningSettings
@@ -67,34 +68,29 @@ def pretrain(attempt: Attempt) -> dict[str, Any]:
         agent.motor.soften(TEMPERATURE)
     description = f"Cloned from {len(syllabus):,} episodes by {', '.join(settings['policies'])}"
     description += ", then coached." if settings["practice"] else "."
+    if parent and parent.world == settings["world"]:
+        agent.earlier = read_agents(checkpoint_path(parent))
     with new_policy(attempt, agent, description, parent) as result:
         return attempt.finish(result | {"held_out_losses": losses, "text_goals": understood})
 
 
 def _pupil(settings: dict[str, Any], seed: int, options: list[str], parent: Policy | None) -> Agent:
-    """A new agent or the parent's copy, with a place for every task, option and item to come."""
-    known = Agent.load(checkpoint_path(parent)) if parent else None
+    """A new agent or the parent's copy, with a place for every option and item to come."""
+    tasks = tuple(settings["tasks"])
+    known = Agent.load(checkpoint_path(parent), tasks[0]) if parent else None
     before = known.manifest if known else None
-    shows_items = any(TASKS[task].rewarded for task in settings["tasks"])
-    names = {
-        "tasks": settings["tasks"],
-        "options": [FINISH, *options],
-        "items": ITEM_NAMES if shows_items else (),
-    }
+    shows_items = any(TASKS[task].rewarded for task in tasks)
+    names = {"options": [FINISH, *options], "items": ITEM_NAMES if shows_items else ()}
     fields: dict[str, Any] = {
         field: tuple(dict.fromkeys([*getattr(before, field, ()), *new]))
         for field, new in names.items()
     }
-    fields |= {"world": settings["world"], "made_by": _command(settings, seed)}
+    fields |= {"tasks": tasks, "world": settings["world"], "made_by": _command(settings, seed)}
     fields["levels"] = settings.get("levels", 3)
     if fields["levels"] < 3:
-        fields["tasks"] = tuple(settings["tasks"])
         fields["options"] = tuple(dict.fromkeys([*fields["options"], SOLE_OPTION]))
     if known:
-        agent = known.extended(replace(known.manifest, language=None, **fields))
-        # A task that is taught anew uses the options of its new lessons alone.
-        agent.planner.offered[[agent.task_index(task) for task in settings["tasks"]]] = False
-        return agent
+        return known.extended(replace(known.manifest, language=None, **fields))
     agent = Agent(Manifest(sizes=PRESETS[settings["preset"]], **fields))
     for shown_so_far in (agent.motor.allowed, agent.planner.offered, agent.planner.follows):
         shown_so_far.fill_(False)

@@ -201,7 +201,7 @@ def _new_batch(
     for policy in policies:
         check_can_play(policy, task, world, any_world)
     batch = Batch.objects.create(task=task, world=world, seeds=seeds, user=user)
-    batch.policies.set(tell_all(policies, say) if say else policies)
+    batch.policies.set(tell_all(policies, say, task.name) if say else policies)
     return batch
 
 

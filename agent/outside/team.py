@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
-from agent.manifest import PRESETS, Manifest, read_manifest
+from agent.manifest import PRESETS, Manifest, metadata_of, read_manifest
 from agent.outside.player import SPARE_POLICY, OutsidePlayer, outside_player
 from agent.outside.registry import OutsidePolicy, outside_policies
+from agent.stored import MISMATCH
 from agent.trails import FramesAt, Trail, recorded_chances, shrunk
 from worlds.actions import Action, Key
 from worlds.errors import UserError
@@ -55,13 +56,13 @@ class Team:
         count = len(manifest.options)
         laid_out = manifest.options[-1] == FINISH and len(member_names(manifest)) == count - 1
         if weights is None or weights.shape != (count + 2 + _VIEW, count) or not laid_out:
-            raise UserError("That checkpoint's tensors do not match its manifest.")
+            raise UserError(MISMATCH)
         if not np.isfinite(weights).all():
             raise UserError("That checkpoint has weights that are not numbers.")
         return cls(manifest, weights)
 
     def save(self, path: Path) -> None:
-        save_file({_TENSOR: self.weights}, path, self.manifest.metadata())
+        save_file({_TENSOR: self.weights}, path, metadata_of([self.manifest]))
 
     def cues(self, ended: str | None, time_used: float, frame: np.ndarray) -> np.ndarray:
         """`frame` is a small one."""

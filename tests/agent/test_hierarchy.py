@@ -18,9 +18,10 @@ from agent.choices import Choices, draw
 from agent.controls import CONTROL_SIZES, to_actions, to_controls
 from agent.goals import GOAL, achieved_goals
 from agent.hierarchy import Agent
-from agent.manifest import FORMAT, PRESETS, STARTER, Manifest, read_manifest
+from agent.manifest import FORMAT, PRESETS, STARTER, Manifest, metadata_of, read_manifest
 from agent.memory import LONGEST_OPTION, TICK
 from agent.playing import play
+from agent.stored import read_agents
 from agent.tables import Table
 from worlds.actions import ACTION_DTYPE, BIT
 from worlds.errors import UserError
@@ -114,17 +115,43 @@ def test_what_is_carried_reaches_the_features_and_padding_does_not():
     assert len({str(fused(each)) for each in (None, {"log": 1}, {"log": 9}, {"stick": 1})}) == 4
 
 
-def test_an_extended_agent_plays_its_old_tasks_as_before():
+def test_an_extended_agent_plays_the_tasks_that_it_keeps_as_before():
     agent = Agent.load(STARTER)
     old = agent.manifest
-    grown = replace(old, tasks=(*old.tasks, "Treechop"), options=(*old.options, "chop"))
+    wider = {"options": (*old.options, "chop"), "items": ("log",)}
+    grown = agent.extended(replace(old, tasks=("Treechop", "MakeWaterfall"), **wider)).eval()
+    grown.planner.offered[1, :-1] = agent.planner.offered[agent.task_index("MakeWaterfall")]
     frames = np.random.default_rng(0).integers(256, size=(30, 1, 64, 64, 3), dtype=np.uint8)
 
-    def actions(player):
+    def played(player):
         mind = Mind(player, TASKS["MakeWaterfall"], 1)
-        return [act(player, [mind], frame, [None]) for frame in frames]
+        actions = [act(player, [mind], frame, [None]) for frame in frames]
+        return actions, [decision.span for decision in mind.decisions]
 
-    assert actions(agent.extended(replace(grown, items=("log",))).eval()) == actions(agent)
+    assert played(grown) == played(agent)
+
+
+def test_each_task_is_played_by_the_last_agent_that_learned_it(tmp_path):
+    path, sizes = tmp_path / "agents.safetensors", PRESETS["tiny"]
+
+    def add(*tasks):
+        agent = Agent(Manifest("voxel", tasks, ("finish",), sizes))
+        agent.earlier = read_agents(path) if path.exists() else []
+        agent.save(path)
+        return agent.planner.recency.tolist()
+
+    def playing(task):
+        return Agent.load(path, task).planner.recency.tolist()
+
+    first, second = add("FindCave", "Treechop"), add("Treechop")
+    assert (playing("FindCave"), playing("Treechop")) == (first, second)
+    whole = path.read_bytes()
+    for task in ("FindCave", "Treechop"):
+        Agent.load(path, task).save(path)
+        assert path.read_bytes() == whole
+    third = add("FindCave")
+    assert (playing("FindCave"), playing("Treechop")) == (third, second)
+    assert len(read_agents(path)) == 2
 
 
 @given(st.tuples(*(st.integers(0, size - 1) for size in CONTROL_SIZES)))
@@ -167,16 +194,26 @@ def damaged(tensors, manifest, fault):
         manifest["sizes"]["features"] = 10**9
     elif fault == "missing tensor":
         del tensors["planner.recency"]
+    elif fault == "stray agent":
+        tensors["planner.recency#1"] = torch.zeros(1)
+    elif fault == "bfloat16":
+        tensors["planner.recency"] = tensors["planner.recency"].bfloat16()
+    elif fault == "two worlds":
+        manifest["later"] = [manifest | {"world": "minerl"}]
     elif fault == "not a number":
         tensors["planner.recency"][0, 0] = float("nan")
     return tensors, {FORMAT: "[" if fault == "bad json" else json.dumps(manifest)}
 
 
 @pytest.mark.parametrize(
-    "fault", ["no manifest", "bad json", "huge", "missing tensor", "not a number", "pickle"]
+    "fault",
+    [
+        *("no manifest", "bad json", "huge", "missing tensor", "not a number", "pickle"),
+        *("stray agent", "bfloat16", "two worlds"),
+    ],
 )
 def test_a_damaged_checkpoint_is_refused_in_one_line(fault, tiny_checkpoint, tmp_path):
-    manifest = json.loads(read_manifest(tiny_checkpoint).metadata()[FORMAT])
+    manifest = json.loads(metadata_of([read_manifest(tiny_checkpoint)])[FORMAT])
     tensors, metadata = damaged(load_file(tiny_checkpoint), manifest, fault)
     path = tmp_path / "agent.safetensors"
     torch.save(tensors, path) if fault == "pickle" else save_file(tensors, path, metadata)

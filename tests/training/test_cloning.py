@@ -15,7 +15,13 @@ from agent.tables import Table
 from jobs.models import Run
 from training.algorithms.cloning import Cloner, CloningSettings
 from training.algorithms.curriculum import Curriculum, Plan
-from training.algorithms.demonstrations import Demonstration, Sightings, replayed, worth_keeping
+from training.algorithms.demonstrations import (
+    Corrections,
+    Demonstration,
+    Sightings,
+    replayed,
+    worth_keeping,
+)
 from training.algorithms.lessons import FORESEEN, UNKNOWN, lessons_of
 from training.algorithms.practice import Exercise, practise
 from training.algorithms.shelf import Shelf
@@ -175,6 +181,17 @@ def test_a_held_key_is_thinned_out_of_a_rewarded_task_and_every_change_is_kept()
     assert len(kept("Treechop")) < len(kept("FindCave")) / 4
 
 
+def test_no_correction_of_a_learner_that_is_stuck_is_thinned_out():
+    played, advised = np.zeros((2, 400), ACTION_DTYPE)
+    played["keys"], advised["keys"][:200], advised["yaw"][200:] = BIT["attack"], BIT["attack"], 10
+    seen = Sightings(defaultdict(lambda: np.zeros((64, 64, 3), np.uint8)))
+    walking = np.tile([TOY.options.index("walk"), 0, 0], (100, 1))
+    corrections = Corrections(advised, walking, walking, np.zeros((100, 8)))
+    shown = Demonstration("Treechop", 8_000, played, [], lambda _: seen, False, corrections)
+    kept = set(lessons_of(shown, replace(TOY, tasks=("Treechop",)))[0]["step"].tolist())
+    assert set(range(200, 400, 4)) <= kept and len(kept & set(range(40, 180, 4))) < 15
+
+
 def test_a_long_task_is_practised_in_parts_and_its_lessons_follow_the_cursor_at_a_table():
     task, coach = TASKS["ObtainIronIngot"], COACHES["ObtainIronIngot"]
     options = ("finish", *coach.OPTIONS)
@@ -224,12 +241,14 @@ def test_pretrain_goes_on_after_an_interruption_and_can_be_extended(command, mon
     Policy.objects.filter(name="teacher").update(name="recorded", kind=Policy.Kind.EXTERNAL)
     more = ("--task", "MakeWaterfall", "--from-policy", "recorded", "--start-from", "first")
     second = command("pretrain", *more, "--episodes", 5, "--epochs", 0.1, "--name", "second")
-    old, new = (read_manifest(each["checkpoint"]) for each in (first, second))
-    assert new.tasks == ("CreateVillageAnimalPen", "MakeWaterfall") and new.sizes == old.sizes
+    old, new = (read_manifest(each["checkpoint"], "MakeWaterfall") for each in (first, second))
+    assert new.tasks == ("MakeWaterfall",) and new.sizes == old.sizes
     assert set(new.language.words) > set(old.language.words)
     assert first["text_goals"].keys() == {"phrase_to_option", "clip_to_text"}
     assert new.options[: len(old.options)] == old.options and "pour" not in new.options
-    assert load_file(second["checkpoint"])["planner.offered"][1, len(old.options) :].all()
+    before, after = (load_file(each["checkpoint"]) for each in (first, second))
+    assert after["planner.offered#1"][0, len(old.options) :].all()
+    assert all((after[name] == before[name]).all() for name in before)
 
 
 @pytest.mark.parametrize(

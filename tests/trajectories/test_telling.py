@@ -48,7 +48,7 @@ def test_the_page_and_the_api_find_one_child_and_leave_the_teacher_as_it_is(cons
 def test_long_phrases_and_taken_names_still_get_children_of_their_own(listener):
     Policy.objects.create(name="listener: stop", world="voxel")
     phrases = ["stop", "stop " * 30 + "now", "stop " * 30 + "<b>"]
-    children = [tell(listener, phrase) for phrase in phrases]
+    children = [tell(listener, phrase, "FindCave") for phrase in phrases]
     assert [read_manifest(checkpoint_path(each)).language.said for each in children] == phrases
 
 

@@ -59,7 +59,8 @@ def lessons_of(shown: Demonstration, manifest: Manifest) -> tuple[np.ndarray, li
     steps = _kept_steps(shown, chosen[:, 0], manifest.options.index(FINISH))
     overdue = _overdue(chosen[:, 0])
     if TASKS[shown.task].rewarded:
-        steps = _thinned(steps, controls, np.column_stack([chosen[:, 0], choices[:, 0], overdue]))
+        options = np.column_stack([chosen[:, 0], choices[:, 0], overdue])
+        steps = _thinned(steps, controls, to_controls(shown.actions), options)
     ticks, earlier = (
         steps // TICK,
         np.maximum(steps - TICK, corrections.since if corrections else 0),
@@ -117,10 +118,17 @@ def _overdue(options: np.ndarray) -> np.ndarray:
     return overdue
 
 
-def _thinned(steps: np.ndarray, controls: np.ndarray, options: np.ndarray) -> np.ndarray:
-    """Digging holds the same keys for minutes. A sample of that will do, and every change."""
-    dull = monotonous(np.column_stack([controls, options[np.arange(len(controls)) // TICK]]))
-    sampled = np.random.default_rng(len(controls)).random(len(options)) < _DULL_SHARE
+def _thinned(
+    steps: np.ndarray, right: np.ndarray, played: np.ndarray, options: np.ndarray
+) -> np.ndarray:
+    """Digging holds the same keys for minutes. A sample of that will do, and every change.
+
+    A learner that is stuck is as monotonous, so every step at which it is corrected stays too.
+    """
+    running = options[np.arange(len(right)) // TICK]
+    corrected = (right != played).any(axis=1) | (running[:, 0] != running[:, 1])
+    dull = monotonous(np.column_stack([right, running])) & ~corrected
+    sampled = np.random.default_rng(len(right)).random(len(options)) < _DULL_SHARE
     return steps[~dull[steps] | sampled[steps // TICK]]
 
 

@@ -43,7 +43,7 @@ class Pupil:
     """A checkpoint that is being tuned on one task. Only that task's leanings ever change."""
 
     def __init__(self, path: Path, task: TaskSpec, world: str) -> None:
-        self.player = Team.load(path) if is_team(path) else Agent.load(path)
+        self.player = Team.load(path) if is_team(path) else Agent.load(path, task.name)
         manifest = self.player.manifest
         self.task, self.world = task, world
         if isinstance(self.player, Team):

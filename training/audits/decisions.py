@@ -49,8 +49,9 @@ def audit_decision(attempt: Attempt) -> dict[str, Any]:
         seen, actions = next(frames_at(moment)), episode.actions
         assert actions is not None
         inventory = _inventory(episode, step) if task.rewarded else None
+        agent = Agent.load(path, task.name)
         with one_thread():
-            explained = explain_agent(Agent.load(path), task, spans, actions, frames_at, inventory)
+            explained = explain_agent(agent, task, spans, actions, frames_at, inventory)
     strongest = float(np.abs(explained.saliency).max())
     recorded = span.probabilities
     with Exhibits() as exhibits:

@@ -28,7 +28,7 @@ def flat_settings(
 ) -> dict[str, Any]:
     """The `shared` ones are those of `rewarded_settings`."""
     settings = rewarded_settings(**shared)
-    if manifest_of(parent := find_policy(settings["policy"])).levels > 1:
+    if manifest_of(parent := find_policy(settings["policy"]), settings["task"]).levels > 1:
         twin_settings(parent, settings["task"])
     if algorithm not in ALGORITHMS:
         raise UserError(f"There is no algorithm {algorithm[:40]!r}. There are: ppo, a2c.")

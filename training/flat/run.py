@@ -25,7 +25,7 @@ def train_flat(attempt: Attempt) -> dict[str, Any]:
 def _flat_clone(attempt: Attempt) -> str:
     """The policy that was given, or its twin, which is cloned only once."""
     given = find_policy(attempt.settings["policy"])
-    if manifest_of(given).levels == 1:
+    if manifest_of(given, attempt.settings["task"]).levels == 1:
         return given.name
     settings = twin_settings(given, attempt.settings["task"])
     assert given.run

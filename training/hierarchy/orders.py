@@ -18,7 +18,7 @@ def hierarchy_settings(
     """The `shared` ones are those of `rewarded_settings`."""
     settings = rewarded_settings(**shared)
     parent = find_policy(settings["policy"])
-    if manifest_of(parent).levels == 1:
+    if manifest_of(parent, settings["task"]).levels == 1:
         raise UserError(f"The policy {parent.name!r} has one level. Train it with train_flat.")
     if option_steps and option_steps not in range(TICK, LONGEST_OPTION + 1, TICK):
         raise UserError(f"An option lasts a multiple of {TICK} steps, up to {LONGEST_OPTION}.")

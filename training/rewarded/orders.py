@@ -39,7 +39,7 @@ def rewarded_settings(
         raise UserError("Reinforcement learning plays in the voxel world only.")
     spec = objective.until(playable_task(task, world), until, episode_steps)
     parent = find_policy(policy)
-    manifest = manifest_of(parent)
+    manifest = manifest_of(parent, spec.name)
     if manifest.world != world:
         raise UserError(f"The policy {parent.name!r} was made for {manifest.world}, not {world}.")
     check_can_play(parent, find_task(spec.name), world, False)
@@ -48,10 +48,10 @@ def rewarded_settings(
     return named | {"steps": steps, "until": until.strip().lower(), "episode_steps": episode_steps}
 
 
-def manifest_of(policy: Policy) -> Manifest:
+def manifest_of(policy: Policy, task: str) -> Manifest:
     if policy.kind != Policy.Kind.LEARNED or is_team(checkpoint_path(policy)):
         raise UserError(f"The policy {policy.name!r} is no cloned agent. Make one with pretrain.")
-    return read_manifest(checkpoint_path(policy))
+    return read_manifest(checkpoint_path(policy), task)
 
 
 def task_of(settings: dict[str, Any]) -> TaskSpec:

@@ -21,7 +21,8 @@ _UNSIGNED = ("name", "policy")  # settings that mean nothing to whoever is hande
 
 
 def parent_agent(attempt: Attempt) -> Agent:
-    return Agent.load(checkpoint_path(find_policy(attempt.settings["policy"])))
+    settings = attempt.settings
+    return Agent.load(checkpoint_path(find_policy(settings["policy"])), settings["task"])
 
 
 def drive(attempt: Attempt, learner: Learner, method: str) -> dict[str, Any]:

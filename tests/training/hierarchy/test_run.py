@@ -9,7 +9,7 @@ from django.core.management import CommandError
 from safetensors.torch import load_file, save_file
 
 from agent.hierarchy import Agent
-from agent.manifest import PRESETS, SOLE_OPTION, Manifest, read_manifest
+from agent.manifest import PRESETS, SOLE_OPTION, Manifest, metadata_of, read_manifest
 from agent.tables import Table
 from jobs.attempts import Attempt
 from jobs.models import Run
@@ -152,6 +152,6 @@ def test_a_damaged_specialist_is_refused(tmp_path, damage):
     agent.specialists["Treechop"] = agent.levels_for(1).copy()
     agent.save(path)
     tensors = load_file(path) | {"skills.option_steps@Treechop": damage}
-    save_file({name: t for name, t in tensors.items() if t is not None}, path, TINY.metadata())
+    save_file({name: t for name, t in tensors.items() if t is not None}, path, metadata_of([TINY]))
     with pytest.raises(UserError, match="do not match"):
         Agent.load(path)
