@@ -4,7 +4,6 @@
 """
 
 import csv
-import os
 import random
 import subprocess
 import sys
@@ -13,7 +12,7 @@ from contextlib import ExitStack
 from itertools import combinations
 from pathlib import Path
 
-from benchmarks.measuring import report, scratch_arena
+from benchmarks.measuring import cost_of, report, scratch_arena
 from benchmarks.servers import MANAGE, postgres_programs, postgres_server
 
 IMPORTED = 100_000
@@ -32,17 +31,6 @@ LEFT JOIN trajectories_task t ON t.id = j.task_id
 LEFT JOIN raters_rater r ON r.id = j.rater_id
 LEFT JOIN raters_pair p ON p.id = j.pair_id
 """
-
-
-def measure(*command: object, out: Path) -> tuple[float, float]:
-    """The command's seconds on the clock, start-up included, and its peak memory in MB."""
-    started = time.perf_counter()
-    with out.open("wb") as file:
-        process = subprocess.Popen(list(map(str, command)), stdout=file)
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{command} failed.")
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
 
 
 def write_table(path: Path) -> None:
@@ -118,7 +106,7 @@ def main(database: str) -> bool:
         log, table = home / "log", home / "table.csv"
         write_table(table)
         for what in ("import 100,000", "import them again"):
-            seconds, _ = measure(*MANAGE, "import_judgments", table, "--study", "big", out=log)
+            seconds, *_ = cost_of(*MANAGE, "import_judgments", table, "--study", "big", out=log)
             report(f"{database}: {what}, seconds", seconds)
         time_the_page(database)
         make_it_a_million()
@@ -127,16 +115,16 @@ def main(database: str) -> bool:
         if url:
             psql = Path(postgres_programs() or "", "psql")
             client = [psql, url, "-c", f"COPY ({DUMP}) TO STDOUT CSV"]
-        floor = min(measure(*client, out=home / "dump.csv")[0] for _ in range(2))
+        floor = min(cost_of(*client, out=home / "dump.csv")[0] for _ in range(2))
         report(f"{database}: its own client dumps a million, seconds", floor)
         met = []
         for name in FORMATS:
             options = ("--format", name, "--out", home / "export")
-            seconds, memory = measure(*MANAGE, "export_preferences", *options, out=log)
+            seconds, _, memory = cost_of(*MANAGE, "export_preferences", *options, out=log)
             assert f"{IMPORTED * COPIES:,} judgments" in log.read_text()
             met.append(report(f"  {name}: times the client's", seconds / floor, at_most=10))
             met.append(report(f"  {name}: peak MB", memory, at_most=300))
-        report(f"{database}: rank a million, seconds", measure(*MANAGE, "leaderboard", out=log)[0])
+        report(f"{database}: rank a million, seconds", cost_of(*MANAGE, "leaderboard", out=log)[0])
     return all(met)
 
 

@@ -2,10 +2,13 @@
 
 import os
 import resource
+import subprocess
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 
 @contextmanager
@@ -37,6 +40,24 @@ def cpu_seconds() -> float:
     """Of this process, and of the children that it has waited for."""
     usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     return sum(usage.ru_utime + usage.ru_stime for usage in usages)
+
+
+class Cost(NamedTuple):
+    seconds: float  # on the clock
+    cpu: float
+    megabytes: float  # at the peak, of its largest process
+
+
+def cost_of(*command: object, out: Path) -> Cost:
+    """Start-up included."""
+    started = time.perf_counter()
+    with out.open("wb") as file:
+        process = subprocess.Popen(list(map(str, command)), stdout=file)
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{command} failed.")
+    cpu = usage.ru_utime + usage.ru_stime
+    return Cost(time.perf_counter() - started, cpu, usage.ru_maxrss / 1024)
 
 
 def report(

@@ -22,7 +22,9 @@ from worlds.tasks import TaskSpec
 from worlds.teachers.players import COACHES
 
 Progress = Callable[[float, str], None]  # the share done, and what is being done
-_HELP = (0.15, 0.6)  # the least and the most of an exercise that the coach plays
+# The least and the most of an exercise that the coach plays. Over a long task a learner gets badly
+# stuck sooner or later, and it only learns the way out if it is left to get there in practice.
+_HELP, _HELP_IN_PARTS = (0.15, 0.6), (0.01, 0.25)
 _MASTERED = 0.2  # the emphasis on a task that always succeeds; one that never does gets 1 more
 _LEARNING = 0.7  # of a round's progress
 
@@ -106,7 +108,7 @@ class Curriculum:
         return [
             Exercise(task, int(rng.integers(TRAINING_SEEDS.start, TRAINING_SEEDS.stop)), help)
             for task in sorted(plan.playable, key=lambda task: -task.max_steps)
-            for help in [0.0] * alone[task] + rng.uniform(*_HELP, helped[task]).tolist()
+            for help in [0.0] * alone[task] + rng.uniform(*_help(task), helped[task]).tolist()
         ]
 
     def _play(
@@ -154,6 +156,10 @@ class Curriculum:
             for n, named in parts.items()
         }
         optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
+
+
+def _help(task: TaskSpec) -> tuple[float, float]:
+    return _HELP_IN_PARTS if COACHES[task.name].STAGES else _HELP
 
 
 def _episodes(task: TaskSpec, steps: float) -> int:

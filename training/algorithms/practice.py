@@ -23,6 +23,7 @@ from worlds.voxel.scenarios import SCENARIOS
 
 _SEATS = 48
 _STRETCH = 12  # ticks, on average, between chances for the other to take over
+_ROUTINE = 240  # steps of a routine such as tunnelling, after which there is no more to learn
 _CROWDED = 0.3  # the share of helped episodes in a village that are played among a crowd
 
 
@@ -54,12 +55,13 @@ class _Seat:
             self._coach = kind(self.game.world, self._rng, best=False)
             self._coach.reckoning = self.mind.memory.reckoning
         self._helping = self._rng.random() < exercise.help
+        self._routine = 0  # steps
         self._played: list[Action] = []
         self._advised: list[Action] = []
         self._ticks: list[tuple[Sequence[int], Sequence[int], np.ndarray]] = []
         if self._coach and self._coach.STAGES and exercise.help:
             self._lead_in(self._coach)
-        self._since = self.game.steps
+        self._since, self._routine = self.game.steps, 0
         self._limit = self._since + self._coach.AMPLE if self._coach else task.max_steps
 
     def _lead_in(self, coach: Coach) -> None:
@@ -79,7 +81,7 @@ class _Seat:
 
     @property
     def over(self) -> bool:
-        return self.game.ending is not None or self.game.steps >= self._limit
+        return bool(self.game.ending) or self.game.steps >= self._limit or self._routine >= _ROUTINE
 
     def prepare(self, frame: np.ndarray) -> None:
         """Before the learner thinks."""
@@ -106,6 +108,9 @@ class _Seat:
                 self._coach.begin(self._names[memory.option], Manner(*map(bool, memory.manner)))
             self._advised.append(self._coach.advise_action())
             action = self._advised[-1] if self._helping or action is None else action
+            advised = self._names[self._choice[0]]
+            usual = advised in self._coach.ROUTINE and advised == self._coach.option
+            self._routine = (self._routine + 1) * (usual and action.keys == self._advised[-1].keys)
         assert action is not None
         self._played.append(action)
         memory.note(action)

@@ -34,13 +34,14 @@ _CALL, _PATIENCE = 128, 220  # steps: before any animal comes, and in all
 class AnimalPenCoach(BuildingCoach):
     OPTIONS = (
         *("seek_animals", "call_herd", "step_aside", *SITING, "fence"),
-        *("back_off", *_LURES, "come_forward", "set_gates", "admire", FINISH),
+        *("back_off", *_LURES, "come_forward", "set_gates", "mend_fence", "admire", FINISH),
     )
     TRAVELS = ("seek_animals", "move_on")
 
     def __init__(self, world: VoxelWorld, rng: np.random.Generator, best: bool) -> None:
         super().__init__(world, rng, best)
         self._lingers = not self.usually(0.5)
+        self._goes_round_again = self.usually(0.3)
 
     def landmark(self) -> Landmark | None:
         return next((Landmark(turn, far) for far, _, turn in self._noticed()), None)
@@ -63,7 +64,9 @@ class AnimalPenCoach(BuildingCoach):
                 over = known.turned >= _FENCED or lap_is_over(self)
             case "back_off" | "come_forward":
                 over = known.lasted >= _PACED
-            case "set_gates":
+            case "set_gates" if self._goes_round_again:
+                over = lap_is_over(self)
+            case "set_gates" | "mend_fence":
                 over, then = lap_is_over(self), "admire" if self._lingers else FINISH
             case "admire":
                 over = known.turned >= 300
@@ -83,9 +86,9 @@ class AnimalPenCoach(BuildingCoach):
             return self.look(_WATCHING, keys=self.holding(_LURES[option][0]))
         if option in _PACES:
             return Action(int(_PACES[option]) * (self.reckoning.lasted < _PACED - 2))
-        if option in ("fence", "set_gates"):
+        if option in ("fence", "set_gates", "mend_fence"):
             # Sneaking, so that a click on a gate does not open it.
-            slot = _FENCE if option == "fence" else _GATE
+            slot = _GATE if option == "set_gates" else _FENCE
             return lap(self, _BUILDING, Key.SNEAK | self.holding(slot), self._bare)
         if option == "seek_animals":
             ahead = [turn for far, _, turn in self._noticed() if far > _INSIDE]

@@ -36,6 +36,7 @@ _SEQUELS = {
 _INSISTENT = (*PICKS, "load_ore", "take_ingots")  # these click until the menu shows it has worked
 _LATE = ("pick_iron_pickaxe", "pick_diamond_shovel")
 _PATIENCE = 140  # steps
+_SMELTING = 620  # steps for three ingots. It goes by the clock: the flame is too small to see.
 # A straight tunnel would go round the world and into itself.
 _LEG, _VEERS = 380, {"veer_left": -1, "veer_right": 1}
 
@@ -47,6 +48,7 @@ class IronIngotCoach(TreechopCoach):
         *(option for option in CLICKS if option not in _LATE),
         *("dig_down", "tunnel", *_VEERS, "mine_ore"),
     )
+    AMPLE = 1_000
     STAGES = 52
     ROUTINE = ("tunnel", *_VEERS)
     INGOTS: ClassVar[int] = 1
@@ -127,8 +129,7 @@ class IronIngotCoach(TreechopCoach):
         """Whether the running option has done its clicking, or had its chance."""
         option, stock = self.option, self._stock
         if option == "take_ingots":
-            cold = not screen.gauges()[1] and not screen.result.stack.amount
-            return stock["iron_ingot"] >= self.INGOTS or cold
+            return stock["iron_ingot"] >= self.INGOTS or self.reckoning.lasted >= _SMELTING
         if self.reckoning.lasted >= _PATIENCE:
             return True
         if option == "load_fuel":

@@ -27,7 +27,7 @@ _BESIDE = 0.9  # blocks from the bark
 class TreechopCoach(Coach):
     OPTIONS: ClassVar[tuple[str, ...]] = ("find_tree", "chop", "chop_above")
     TRAVELS = ("find_tree",)
-    AMPLE = 400
+    AMPLE = 800
     STAGES = 12
 
     def __init__(self, world: VoxelWorld, rng: np.random.Generator, best: bool) -> None:
