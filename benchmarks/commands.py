@@ -36,13 +36,13 @@ def tour(size: int, folder: Path) -> Iterator[str]:
         return f"--seeds {FIRST_SEED}-{FIRST_SEED + count * size - 1}"
 
     cave, chop = "--task FindCave", f"--task Treechop --steps {2_048 * size}"
-    tiny = "--preset tiny --practice 0 --epochs 1"
+    voxel, tiny = f"{cave} --world voxel", "--preset tiny --practice 0 --epochs 1"
     yield from ("status", "create_operator operator", "create_token script")
     yield f"rollout {cave} --policy starter --seeds {FIRST_SEED - 1}"  # episode 1, and not timed
     yield f"rollout {cave} --policy starter teacher {seeds(2)}"
-    yield f"import_episodes {folder / 'home/files/videos'} {cave} --policy guest --world voxel --limit {size}"
-    yield f"describe_episodes {cave} --world voxel"
-    yield f"discover_options {cave} --world voxel --policy teacher"
+    yield f"import_episodes {folder / 'home/files/videos'} {voxel} --policy guest --limit {size}"
+    yield f"describe_episodes {voxel}"
+    yield f"discover_options {voxel} --policy teacher"
     yield f"create_study study {cave} --policy starter teacher --clip-seconds 3"
     yield f"simulate_raters --study study --judgments {30 * size}"
     yield "leaderboard --study study"
@@ -55,8 +55,8 @@ def tour(size: int, folder: Path) -> Iterator[str]:
     yield f"evaluate {cave} --policy new --against starter {seeds(2)}"
     yield "audit_decision --episode 1 --step 0"
     yield f"red_team --policy starter --task FindCave --steps 100 {seeds(1)}"
-    yield f"assemble_team --name team {cave} --members wanderer --world voxel"
-    yield f"train_inverse_model {cave} --world voxel --policy teacher --name eye --updates {5 * size}"
+    yield f"assemble_team --name team {voxel} --members wanderer"
+    yield f"train_inverse_model {voxel} --policy teacher --name eye --updates {5 * size}"
     yield "label_videos --model eye --policy guest"
     yield f"pretrain --name flat --task Treechop --levels 1 --episodes {5 * size} {tiny}"
     yield f"train_flat --policy flat {chop} --name flatter"

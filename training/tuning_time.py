@@ -8,6 +8,7 @@ from django.db.models import Sum
 from agent.outside.team import is_team
 from jobs.crew import cores
 from jobs.models import Run, State
+from jobs.waits import roughly
 from rewardmodel.models import find_reward_model
 from training.stored_episodes import stored_episodes
 from trajectories.catalogue import find_policy
@@ -45,12 +46,7 @@ class Forecast:
         return (read + self.playing * min(steps / max(self.steps, 1), 1)) / self.seconds
 
     def in_words(self, share: float = 1.0) -> str:
-        minutes = self.seconds * share / 60
-        if minutes < 1.5:
-            return "a minute or less"
-        return (
-            f"about {minutes:.0f} minutes" if minutes < 120 else f"about {minutes / 60:.0f} hours"
-        )
+        return roughly(self.seconds * share)
 
     def sentence(self) -> str:
         work = [f"read {self.episodes:,} stored episodes"] * bool(self.episodes)

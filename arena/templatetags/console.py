@@ -6,6 +6,7 @@ from django import template
 from django.urls import reverse
 
 from jobs.recovery import full_queues
+from jobs.waits import roughly
 
 register = template.Library()
 register.simple_tag(full_queues)
@@ -78,6 +79,9 @@ def duration(seconds: float) -> str:
     if hours:
         return f"{hours} h {minutes} min"
     return f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
+
+
+register.filter(roughly)
 
 
 @register.filter

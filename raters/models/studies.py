@@ -16,8 +16,8 @@ def new_key() -> str:
 
 
 def new_code() -> str:
-    """Eight characters that survive being read aloud or typed."""
-    return "".join(secrets.choice("ACDEFHJKMNPRTUVWXY") for _ in range(8))
+    """Eight characters that survive being read aloud or typed, and cannot spell a word."""
+    return "".join(secrets.choice("CDFHJKMNPRTVWX3479") for _ in range(8))
 
 
 class Study(models.Model):

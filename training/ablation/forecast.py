@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from jobs.models import Run, State
+from jobs.waits import roughly
 from training.ablation.grid import Step, steps_of
 from training.ablation.models import SharedRun
 from training.ablation.plan import Plan
@@ -37,10 +38,10 @@ class Forecast:
         if self.done == self.runs:
             return f"All of its {self.runs:,} runs are done."
         kept = f", of which {self.done:,} are done and kept" if self.done else ""
-        shared = f", or {_roughly(self.seconds / cores)} on {cores} cores" if cores > 1 else ""
+        shared = f", or {roughly(self.seconds / cores)} on {cores} cores" if cores > 1 else ""
         return (
             f"It has {self.runs:,} runs{kept}. What is left should take "
-            f"{_roughly(self.seconds)} of one core{shared}."
+            f"{roughly(self.seconds)} of one core{shared}."
         )
 
 
@@ -75,10 +76,3 @@ def _paces() -> dict[str, float]:
             work[shared.run.kind] += shared.work
             seconds[shared.run.kind] += taken
     return _FIRST_GUESS | {kind: work[kind] / seconds[kind] for kind in work}
-
-
-def _roughly(seconds: float) -> str:
-    minutes = seconds / 60
-    if minutes < 1.5:
-        return "a minute or less"
-    return f"about {minutes:.0f} minutes" if minutes < 120 else f"about {minutes / 60:.0f} hours"

@@ -31,7 +31,7 @@ _PACKET = re.compile(rb"0, *(-?\d+), *(-?\d+), *(\d+), *\d+, \w+(?:, F=0x(\w+))?
 _HIDDEN_BY_EDIT = 0x4  # the flag on a packet that a lossless trim left in the file
 _CAUSES = {
     "matches no streams": "holds no video, only sound or data",
-    "moov atom not found": "is cut short: its index is missing. Copy or record it again",
+    "moov atom not found": "is cut short or is no video: it has no index",
     "ended prematurely|corrupt input packet|partial file": "is cut short or damaged",
     "exceeds specified max pixel": f"has frames over the limit of {MAX_FRAME_SIDE:,} pixels a side",
     "Permission denied": "cannot be read: Permission denied",
