@@ -1,8 +1,9 @@
 """Does rating make the agent better? One figure of one task and training seed a call.
 
     python -m benchmarks.improvement gain --task MakeWaterfall --seed 1
-    python -m benchmarks.improvement gain --parent cloned.safetensors --episodes 200 --steps 0
+    python -m benchmarks.improvement gain --recordings 150 --episodes 200 --steps 0
     python -m benchmarks.improvement taste --task MakeWaterfall
+    python -m benchmarks.improvement taste --task MakeWaterfall --against low
     python -m benchmarks.improvement shuffled --runs 10
 
 Every stage is kept under benchmarks/.cache, so a call goes on where a killed one stopped, and a
@@ -30,6 +31,8 @@ def main() -> bool:
     add("--task", default="FindCave")
     add("--seed", type=int, default=0, help="Of all that is rated, fitted and tuned.")
     add("--parent", type=Path, default=STARTER, help="A checkpoint.")
+    add("--recordings", type=int, default=0, help="Clone the parent from so many, with no options.")
+    add("--against", choices=("quick", "low"), default="quick", help="The taste set against tall.")
     add("--episodes", type=int, help="Of the parent, stored and rated. By default as in a round.")
     add("--judgments", type=int, default=300)
     add("--steps", type=int, help="New ones in each tuning. By default as in a round.")
@@ -40,6 +43,7 @@ def main() -> bool:
 
     with asked.parent.open("rb") as file:
         folder = asked.cache / hashlib.file_digest(file, "sha256").hexdigest()[:12]
+    folder = asked.cache / f"recordings-{asked.recordings}" if asked.recordings else folder
     open_arena(folder / f"{asked.task}-{asked.seed}")
     from benchmarks import improvement_figures as figures
     from benchmarks.improvement_stages import Experiment
@@ -55,11 +59,14 @@ def main() -> bool:
         asked.judgments,
         DEFAULT_STEPS["voxel"] if asked.steps is None else asked.steps,
         asked.unseen,
+        asked.recordings,
     )
     print(f"{experiment}\n", flush=True)
     if asked.figure == "shuffled":
         return figures.shuffled(experiment, asked.runs)
-    return figures.taste(experiment) if asked.figure == "taste" else figures.gain(experiment)
+    if asked.figure == "taste":
+        return figures.taste(experiment, asked.against)
+    return figures.gain(experiment)
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ MOST_PROMOTED = 0.2
 TASTES: dict[str, Callable[[int, dict[str, float]], float]] = {
     "quick": lambda steps, measures: 5 * 400 / (400 + steps),
     "tall": lambda steps, measures: 5 * min(measures["drop"] / 10, 1),
+    "low": lambda steps, measures: 5 - 5 * min(measures["drop"] / 10, 1),
 }
 
 
@@ -50,18 +51,20 @@ def gain(experiment: Experiment) -> bool:
     return all(met)
 
 
-def taste(experiment: Experiment) -> bool:
+def taste(experiment: Experiment, against: str) -> bool:
     if experiment.task != "MakeWaterfall":
         raise SystemExit("The tastes are for --task MakeWaterfall.")
-    quick, tall = (
+    other, tall = (
         experiment.judged(_described(experiment.tuned(experiment.study(name, _taste(name)))))
-        for name in TASTES
+        for name in (against, "tall")
     )
-    both = [seed for seed in quick if quick[seed]["success"] and tall[seed]["success"]]
-    for name, marks in zip(TASTES, (quick, tall), strict=True):
+    both = [seed for seed in other if other[seed]["success"] and tall[seed]["success"]]
+    for name, marks in ((against, other), ("tall", tall)):
         report(f"{name}: success rate", float(np.mean([m["success"] for m in marks.values()])))
     print(f"On the {len(both)} seeds where both succeed:")
-    return _differ(quick, tall, both, "drop") & _differ(quick, tall, both, "steps")
+    measures = ("drop", "steps") if against == "quick" else ("drop",)
+    met = [_differ(other, tall, both, measure) for measure in measures]
+    return all(met)
 
 
 def shuffled(experiment: Experiment, runs: int) -> bool:
@@ -103,11 +106,11 @@ def _taste(name: str) -> Taste:
     return worth
 
 
-def _differ(quick: dict[int, Marks], tall: dict[int, Marks], seeds: list[int], of: str) -> bool:
-    ours, theirs = (np.array([marks[seed][of] for seed in seeds]) for marks in (tall, quick))
+def _differ(other: dict[int, Marks], tall: dict[int, Marks], seeds: list[int], of: str) -> bool:
+    ours, theirs = (np.array([marks[seed][of] for seed in seeds]) for marks in (tall, other))
     gaps = ours - theirs
     margin = 1.96 * gaps.std(ddof=1) / len(gaps) ** 0.5
-    print(f"  {of}: quick {theirs.mean():.1f}, tall {ours.mean():.1f}, gap ±{margin:.1f}")
+    print(f"  {of}: {ours.mean():.2f} for tall against {theirs.mean():.2f}, gap ±{margin:.2f}")
     return report("  low end of the gap's interval", gaps.mean() - margin, at_least=0)
 
 

@@ -14,12 +14,14 @@ from raters.simulation import Taste
 from raters.studies import create_study
 from rewardmodel.evidence import fit_settings
 from rewardmodel.models import RewardModel
+from training.cloning_orders import pretraining_settings
 from training.orders import tuning_settings
 from training.rounds.batches import MAX_SEEDS, RATED_SEEDS
 from training.rounds.work import simulate_chosen
 from trajectories.checkpoints import checkpoint_path, register_checkpoint
-from trajectories.models import Policy
+from trajectories.models import Episode, Policy
 from trajectories.rollouts import play_batch
+from worlds.seeds import TRAINING_SEEDS
 
 TEACHER = "mistaken"
 Marks = dict[str, Any]  # of one episode, by the judge
@@ -35,6 +37,7 @@ class Experiment:
     judgments: int
     steps: int
     unseen: int
+    recordings: int  # from which the parent is cloned, if it is not the checkpoint
 
     def __str__(self) -> str:
         return (
@@ -46,7 +49,7 @@ class Experiment:
     def parent(self) -> Policy:
         """With its episodes stored."""
         parent = Policy.objects.filter(name="parent").first()
-        parent = parent or register_checkpoint("parent", self.checkpoint)
+        parent = parent or self._new_parent()
         played = set(parent.episodes.values_list("seed", flat=True))
         if missing := [seed for seed in self._rated_seeds if seed not in played]:
             play_batch(self.task, [parent.name], missing)
@@ -90,6 +93,20 @@ class Experiment:
                 with file.open("a") as kept:
                     print(json.dumps(marks[each.seed]), file=kept)
         return {seed: marks[seed] for seed in seeds}
+
+    def _new_parent(self) -> Policy:
+        if not self.recordings:
+            return register_checkpoint("parent", self.checkpoint)
+        # As somebody else's, the teacher's episodes name no options, and no coach corrects them.
+        anonymous = {"kind": Policy.Kind.EXTERNAL, "world": "voxel"}
+        player, _ = Policy.objects.get_or_create(name="recorded", defaults=anonymous)
+        if not player.episodes.exists():
+            seeds = TRAINING_SEEDS[self.seed * self.recordings :][: self.recordings]
+            play_batch(self.task, ["teacher"], seeds)
+            Episode.objects.update(policy=player)
+        cloning = pretraining_settings("parent", [self.task], [player.name], self.recordings)
+        self._run("pretrain", cloning)
+        return Policy.objects.get(name="parent")
 
     @property
     def _rated_seeds(self) -> range:

@@ -80,7 +80,7 @@ def compare(played: list[Play], folder: Path) -> bool:
     met = report(f"Ours: % right with {JUDGMENTS // 2}", 100 * half, at_least=round(100 * best, 2))
     report("imitation: CPU seconds to its best", theirs)
     report("Ours: CPU seconds, with the features of every clip", ours)
-    return met & report("Times as fast", theirs / ours, at_least=10)
+    return met & report("Times as fast", theirs / ours, at_least=20)
 
 
 def main() -> bool:
