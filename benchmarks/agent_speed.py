@@ -22,12 +22,13 @@ from training.algorithms.shelf import Shelf
 from worlds.tasks import AGENT_SIZE, TASKS
 
 FIRST_SEED = 920_001
+CLONED = ("FindCave", "MakeWaterfall", "BuildVillageHouse")  # those of starter's first agent
 UPDATES, TURNS = 25, 4
 
 
 def cloning(agent: Agent, folder: Path) -> bool:
     shelf, rng = Shelf(folder, agent.manifest), np.random.default_rng(0)
-    for task in map(TASKS.__getitem__, agent.manifest.tasks):
+    for task in map(TASKS.__getitem__, CLONED):
         shelf.add(
             Demonstration(
                 task.name,
@@ -72,7 +73,7 @@ def playing(agent: Agent, task: str) -> bool:
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    met = [playing(Agent.load(STARTER), task) for task in Agent.load(STARTER).manifest.tasks]
+    met = [playing(Agent.load(STARTER, task), task) for task in TASKS]
     with tempfile.TemporaryDirectory() as scratch:
         met.append(cloning(Agent.load(STARTER), Path(scratch)))
     sys.exit(not all(met))

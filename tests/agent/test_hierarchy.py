@@ -23,6 +23,7 @@ from agent.memory import LONGEST_OPTION, TICK
 from agent.playing import play
 from agent.stored import read_agents
 from agent.tables import Table
+from training.algorithms.rewarded.objective import until
 from worlds.actions import ACTION_DTYPE, BIT
 from worlds.errors import UserError
 from worlds.tasks import AGENT_SIZE, TASKS
@@ -39,6 +40,12 @@ def test_the_starter_is_small_has_three_levels_and_says_what_made_it():
     assert levels == {"planner", "skills", "motor"}
     assert STARTER.stat().st_size < 25e6
     assert read_manifest(STARTER).made_by.startswith("pretrain ")
+
+
+def test_the_starter_knows_every_task_and_crafts_a_pickaxe():
+    assert all(task in read_manifest(STARTER, task).tasks for task in TASKS)
+    goal = until(TASKS["ObtainIronIngot"], "wooden_pickaxe", 1_600)
+    assert sum(each.verdict.success for each in play(goal, range(1, 5), STARTER)) >= 2
 
 
 def test_the_starter_finds_caves(starter_plays):

@@ -15,7 +15,7 @@ EVALUATE = ("evaluate", "--task", "FindCave")
         (("pretrain", "--task", "Fly"), "no task 'Fly'"),
         ((*EVALUATE, "--policy", "starter", "--seeds", "9-1"), "backwards"),
         ((*EVALUATE, "--policy", "starter", "--seeds", "1000000001"), "Evaluate on lower"),
-        (("evaluate", "--task", "Treechop", "--policy", "starter", "--seeds", "1"), "Treechop"),
+        ((*EVALUATE, "--policy", "starter", "--seeds", "1", "--world", "minerl"), "made for voxel"),
     ],
 )
 def test_a_mistake_is_one_line_and_starts_no_run(command, arguments, cause):
