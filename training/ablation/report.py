@@ -83,6 +83,9 @@ def _row(plan: Plan, name: str, cells: Sequence[Finished]) -> Row:
             "run": each.training.pk,
             "evaluation": each.after.pk,
             "success": each.after.result["success_rate"],
+            "reward_before": each.before.result["mean_reward"],
+            "reward": each.after.result["mean_reward"],
+            "reward_area": each.learning["return_area"],
         }
         for each in cells
     ]

@@ -1,8 +1,9 @@
 """Says in plain words what the table shows, and no more than it shows."""
 
+import math
 from typing import Any
 
-from training.ablation.estimates import Estimate, gap, sign
+from training.ablation.estimates import Estimate, estimate, gap, sign
 from training.ablation.plan import FULL
 
 Row = dict[str, Any]  # of the report
@@ -27,7 +28,7 @@ def verdict(full: Row, row: Row, why_not: str) -> tuple[str, str]:
         return "does not apply", why_not
     if row["variant"] == FULL or not (row["cells"] and full["cells"]):
         return "", ""
-    word, figures = _judge({name: gap(full[name], row[name]) for name in _MEASURES})
+    word, figures = _judge({name: _gain(full, name, row, name) for name in _MEASURES})
     return word, f"{row['part']} {_PREDICATES[word]}. With it: {figures}."
 
 
@@ -35,10 +36,19 @@ def conclusions(full: Row, flat: Row | None, mark: float) -> list[str]:
     """Whether training improved on the clone, and how soon it matched the best flat agent."""
     if not full["cells"]:
         return []
-    gains = {name: gap(full[name], full[f"{name}_before"]) for name in ("success", "reward")}
+    gains = {name: _gain(full, name, full, f"{name}_before") for name in ("success", "reward")}
     word, figures = _judge(gains)
     said = [f"Training the three levels {_PREDICATES[word]}. Against their warm start: {figures}."]
     return said + ([_race(full, flat, mark)] if flat else [])
+
+
+def _gain(row: Row, measure: str, other: Row, theirs: str) -> Estimate:
+    """Rewards are paired by training seed, whose clone decides most of them."""
+    others = {cell["seed"]: cell for cell in other["cells"]}
+    both = [(cell, others[cell["seed"]]) for cell in row["cells"] if cell["seed"] in others]
+    if measure == "success" or not both:
+        return gap(row[measure], other[theirs])
+    return estimate([ours[measure] - its[theirs] for ours, its in both], least=-math.inf)
 
 
 def _judge(gains: dict[str, Estimate]) -> tuple[str, str]:

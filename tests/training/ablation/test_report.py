@@ -54,6 +54,15 @@ def test_the_report_says_what_helps_and_what_does_not(db):
     assert rows["flat-a2c"]["steps_to_flat"] is None
 
 
+def test_a_steady_gain_shows_however_much_the_seeds_clones_differ(db):
+    def steady(cell):
+        return 0.2 + 0.3 * cell.seed + (0.05 + 0.001 * cell.seed) * (cell.variant == "full")
+
+    plan = Plan(tasks=["Treechop"], variants=["full", "no-curiosity"])
+    [table] = ablation_of(plan, steady).report["tasks"]
+    assert table["rows"][1]["verdict"] == "helps"
+
+
 def test_one_seed_judges_nothing(db):
     report = ablation_of(Plan(tasks=["Treechop"], seeds="0"), skill).report
     assert {row["verdict"] for row in report["tasks"][0]["rows"]} == {
