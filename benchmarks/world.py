@@ -20,7 +20,7 @@ from benchmarks.peers import peer_python
 from worlds.actions import KEYS, held_keys
 from worlds.tasks import AGENT_SIZE, TASKS
 
-BAR = 3.0
+BAR = 5.0
 CRAFTER_STEPS = 1_500  # in each of its turns
 Episodes = dict[int, list[dict[str, Any]]]  # MineRL's actions, by seed
 

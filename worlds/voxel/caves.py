@@ -56,6 +56,8 @@ def _carve(blocks: np.ndarray, line: np.ndarray, radii: np.ndarray) -> None:
         cx, cy, cz, radius = line[point, 0], line[point, 1], line[point, 2], radii[point]
         for x in range(int(cx) - 5, int(cx) + 6):
             for z in range(int(cz) - 5, int(cz) + 6):
+                if (x + 0.5 - cx) ** 2 + (z + 0.5 - cz) ** 2 > radius**2:
+                    continue
                 # Cutting the ball's bottom off leaves a floor that can be walked on.
                 for y in range(int(cy - 0.55 * radius), int(cy) + 5):
                     gap = (x + 0.5 - cx) ** 2 + (y + 0.5 - cy) ** 2 + (z + 0.5 - cz) ** 2

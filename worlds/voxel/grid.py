@@ -86,11 +86,11 @@ def relight(grid: Grid, west: int, north: int, span: int) -> None:
             top = HEIGHT - 1
             while not SOLID[column[top]]:
                 top -= 1
-            for y in range(HEIGHT):
-                lit[y] = DAYLIGHT if y > top else GLOW[column[y]]
-            for y in range(top):
+            lit[top + 1 :] = DAYLIGHT
+            for y in range(np.uint64(top + 1)):
+                lit[y] = GLOW[column[y]]
                 if not SOLID[column[y]]:
-                    shaded[count] = base + y
+                    shaded[count] = base + np.int64(y)
                     count += 1
 
     # Sweeping forwards and backwards in turn carries the light in every direction in a few passes.

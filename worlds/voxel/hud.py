@@ -1,7 +1,7 @@
 """The hand, the crosshair, the hotbar, hearts and breath, painted once for each state."""
 
 import math
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -53,30 +53,35 @@ def status(
 ) -> np.ndarray:
     picture, (across, down) = blank(), INTERFACES[look.interface].bar_shift
     left, top = _MID_X - HOTBAR * CELL // 2 + across, VIDEO_SIZE[1] - CELL - 3 + down
-    draw = ImageDraw.Draw(picture)
     for slot, stack in enumerate(hotbar):
-        x = left + slot * CELL
-        draw.rectangle(
-            (x, top, x + CELL - 1, top + CELL - 1), (20, 20, 20, 130), (128, 128, 128, 235), 2
-        )
-        draw_stack(picture, stack, x, top, look.texture_pack)
+        picture.paste(_slot(stack, look.texture_pack), (left + slot * CELL, top))
     x = left + selected * CELL
-    draw.rectangle((x - 1, top - 1, x + CELL, top + CELL), None, (240, 240, 240, 255), 3)
-    _draw_vitals(picture, left, top - 13, health, bubbles)
+    frame = (x - 1, top - 1, x + CELL, top + CELL)
+    ImageDraw.Draw(picture).rectangle(frame, None, (240, 240, 240, 255), 3)
+    picture.paste(_vitals(health, bubbles), (left, top - 13))
     return np.concatenate([overlay(picture, size), _crosshair(size, look)])
 
 
-def _draw_vitals(picture: Image.Image, left: int, top: int, health: int, bubbles: int) -> None:
+@lru_cache(maxsize=1024)
+def _slot(stack: Stack, pack: str) -> Image.Image:
+    picture, edges = Image.new("RGBA", (CELL, CELL)), (0, 0, CELL - 1, CELL - 1)
+    ImageDraw.Draw(picture).rectangle(edges, (20, 20, 20, 130), (128, 128, 128, 235), 2)
+    draw_stack(picture, stack, 0, 0, pack)
+    return picture
+
+
+@cache
+def _vitals(health: int, bubbles: int) -> Image.Image:
+    picture = Image.new("RGBA", (HOTBAR * CELL, 9))
     draw = ImageDraw.Draw(picture)
     for heart in range(10):
-        start = left + 10 * heart
-        draw.polygon([(start + x, top + y) for x, y in _HEART], (40, 24, 24), "black")
+        draw.polygon([(10 * heart + x, y) for x, y in _HEART], (40, 24, 24), "black")
         if (halves := health - 2 * heart) > 0:
             shape = _HEART if halves > 1 else _HALF_HEART
-            draw.polygon([(start + x, top + y) for x, y in shape], (226, 32, 32), (70, 0, 0))
+            draw.polygon([(10 * heart + x, y) for x, y in shape], (226, 32, 32), (70, 0, 0))
     for bubble in range(bubbles):
-        middle = (left + HOTBAR * CELL - 5 - 10 * bubble, top + 4)
-        draw.circle(middle, 4, (190, 226, 255), (20, 70, 170))
+        draw.circle((HOTBAR * CELL - 5 - 10 * bubble, 4), 4, (190, 226, 255), (20, 70, 170))
+    return picture
 
 
 @lru_cache(maxsize=8)
