@@ -3,7 +3,7 @@
     python -m benchmarks.improvement gain --task MakeWaterfall --seed 1
     python -m benchmarks.improvement gain --recordings 150 --episodes 200 --steps 0
     python -m benchmarks.improvement taste --task MakeWaterfall
-    python -m benchmarks.improvement taste --task MakeWaterfall --against low
+    python -m benchmarks.improvement taste --task BuildVillageHouse --tastes plain-showy
     python -m benchmarks.improvement shuffled --runs 10
 
 Every stage is kept under benchmarks/.cache, so a call goes on where a killed one stopped, and a
@@ -32,7 +32,7 @@ def main() -> bool:
     add("--seed", type=int, default=0, help="Of all that is rated, fitted and tuned.")
     add("--parent", type=Path, default=STARTER, help="A checkpoint.")
     add("--recordings", type=int, default=0, help="Clone the parent from so many, with no options.")
-    add("--against", choices=("quick", "low"), default="quick", help="The taste set against tall.")
+    add("--tastes", default="quick-tall", help="Or low-tall, or plain-showy for the house.")
     add("--episodes", type=int, help="Of the parent, stored and rated. By default as in a round.")
     add("--judgments", type=int, default=300)
     add("--steps", type=int, help="New ones in each tuning. By default as in a round.")
@@ -65,7 +65,7 @@ def main() -> bool:
     if asked.figure == "shuffled":
         return figures.shuffled(experiment, asked.runs)
     if asked.figure == "taste":
-        return figures.taste(experiment, asked.against)
+        return figures.taste(experiment, asked.tastes)
     return figures.gain(experiment)
 
 

@@ -24,6 +24,14 @@ TASTES: dict[str, Callable[[int, dict[str, float]], float]] = {
     "quick": lambda steps, measures: 5 * 400 / (400 + steps),
     "tall": lambda steps, measures: 5 * min(measures["drop"] / 10, 1),
     "low": lambda steps, measures: 5 - 5 * min(measures["drop"] / 10, 1),
+    "plain": lambda steps, measures: 5 - 2.5 * (measures["ornaments"] + measures["tour"]),
+    "showy": lambda steps, measures: 2.5 * (measures["ornaments"] + measures["tour"]),
+}
+# Two tastes, their task, and the measures that should come out higher for the second.
+CONTRASTS = {
+    "quick-tall": ("MakeWaterfall", ("drop", "steps")),
+    "low-tall": ("MakeWaterfall", ("drop",)),
+    "plain-showy": ("BuildVillageHouse", ("ornaments", "tour")),
 }
 
 
@@ -51,19 +59,20 @@ def gain(experiment: Experiment) -> bool:
     return all(met)
 
 
-def taste(experiment: Experiment, against: str) -> bool:
-    if experiment.task != "MakeWaterfall":
-        raise SystemExit("The tastes are for --task MakeWaterfall.")
-    other, tall = (
-        experiment.judged(_described(experiment.tuned(experiment.study(name, _taste(name)))))
-        for name in (against, "tall")
-    )
-    both = [seed for seed in other if other[seed]["success"] and tall[seed]["success"]]
-    for name, marks in ((against, other), ("tall", tall)):
+def taste(experiment: Experiment, contrast: str) -> bool:
+    if CONTRASTS.get(contrast, ("",))[0] != experiment.task:
+        known = "; ".join(f"{name} on {task}" for name, (task, _) in CONTRASTS.items())
+        raise SystemExit(f"The tastes are: {known}.")
+    judged = {
+        name: experiment.judged(_described(experiment.tuned(experiment.study(name, _taste(name)))))
+        for name in contrast.split("-")
+    }
+    for name, marks in judged.items():
         report(f"{name}: success rate", float(np.mean([m["success"] for m in marks.values()])))
+    first, second = judged.values()
+    both = [seed for seed in first if first[seed]["success"] and second[seed]["success"]]
     print(f"On the {len(both)} seeds where both succeed:")
-    measures = ("drop", "steps") if against == "quick" else ("drop",)
-    met = [_differ(other, tall, both, measure) for measure in measures]
+    met = [_differ(first, second, both, measure) for measure in CONTRASTS[contrast][1]]
     return all(met)
 
 
@@ -106,11 +115,11 @@ def _taste(name: str) -> Taste:
     return worth
 
 
-def _differ(other: dict[int, Marks], tall: dict[int, Marks], seeds: list[int], of: str) -> bool:
-    ours, theirs = (np.array([marks[seed][of] for seed in seeds]) for marks in (tall, other))
-    gaps = ours - theirs
+def _differ(first: dict[int, Marks], second: dict[int, Marks], seeds: list[int], of: str) -> bool:
+    lower, higher = (np.array([marks[seed][of] for seed in seeds]) for marks in (first, second))
+    gaps = higher - lower
     margin = 1.96 * gaps.std(ddof=1) / len(gaps) ** 0.5
-    print(f"  {of}: {ours.mean():.2f} for tall against {theirs.mean():.2f}, gap ±{margin:.2f}")
+    print(f"  {of}: {lower.mean():.2f} and {higher.mean():.2f}, gap ±{margin:.2f}")
     return report("  low end of the gap's interval", gaps.mean() - margin, at_least=0)
 
 
