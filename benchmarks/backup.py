@@ -8,8 +8,8 @@ import os
 import sys
 from pathlib import Path
 
-from benchmarks.judgment_files import make_it_a_million, measure, write_table
-from benchmarks.measuring import cpu_seconds, report, scratch_arena
+from benchmarks.judgment_files import make_it_a_million, write_table
+from benchmarks.measuring import cost_of, cpu_seconds, report, scratch_arena
 from benchmarks.servers import MANAGE, postgres_server
 
 SAMPLE = 10_000  # judgments that Django's tools are timed on
@@ -17,9 +17,7 @@ SAMPLE = 10_000  # judgments that Django's tools are timed on
 
 def command(*arguments: object, out: Path) -> tuple[float, float]:
     """Its CPU seconds, start-up included, and its peak memory in MB."""
-    before = cpu_seconds()
-    _, memory = measure(*MANAGE, *arguments, out=out)
-    return cpu_seconds() - before, memory
+    return cost_of(*MANAGE, *arguments, out=out)[1:]
 
 
 def djangos_seconds_a_row(home: Path) -> tuple[float, float]:

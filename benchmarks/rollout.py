@@ -17,7 +17,7 @@ from worlds.tasks import STEPS_PER_SECOND, TASKS, VIDEO_SIZE
 if TYPE_CHECKING:
     from trajectories.models import Episode
 
-BAR = 1.7
+BAR = 1.4
 WARM_UP_SEED = 2
 
 

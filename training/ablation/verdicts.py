@@ -16,9 +16,9 @@ _PREDICATES = {
 }
 # The measures that a verdict rests on: how each is called, scaled and written.
 _MEASURES = {
-    "success": ("success", 100, "+.0f", " points"),
-    "reward": ("reward", 1, "+.1f", ""),
-    "reward_area": ("mean reward in training", 1, "+.1f", ""),
+    "success": ("success", 100, "+z.0f", " points"),
+    "reward": ("reward", 1, "+z.1f", ""),
+    "reward_area": ("mean reward in training", 1, "+z.1f", ""),
 }
 
 
